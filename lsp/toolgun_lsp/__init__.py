@@ -1,0 +1,1 @@
+"""The pygls adapter: it translates between LSP and toolgun_glua, and decides nothing."""

@@ -1,0 +1,39 @@
+"""The `toolgun` command. Only the module of the chosen subcommand is imported, to start fast.
+
+Each subcommand's module has `configure(parser)` and `run(args) -> exit code`.
+"""
+
+import argparse
+import sys
+from importlib import import_module
+
+from toolgun.errors import ToolgunError
+
+COMMANDS = {
+    "check": "find mistakes in addons, gamemodes and Lua files",
+    "wiki": "read, search and sync the Garry's Mod wiki",
+    "run": "run Lua in the game",
+    "lsp": "serve an editor, over stdio",
+    "mcp": "serve a coding agent, over stdio",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="toolgun", description="Tools for Garry's Mod addons.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words[:1] == [name]:
+            module = import_module(f"toolgun.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    try:
+        code: int = args.run(args)
+    except ToolgunError as error:
+        print(f"toolgun: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    return code

@@ -1,0 +1,1 @@
+"""The tools that agents call, one module for each area."""

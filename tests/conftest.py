@@ -1,0 +1,14 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("toolgun", derandomize=True, deadline=None, database=None)
+settings.load_profile("toolgun")
+
+
+@pytest.fixture(autouse=True)
+def toolgun_home(tmp_path_factory, monkeypatch):
+    """Keep every test away from the user's files and from the real wiki."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TOOLGUN_HOME", str(home))
+    monkeypatch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
+    return home

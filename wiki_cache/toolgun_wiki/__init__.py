@@ -1,0 +1,1 @@
+"""The Facepunch wiki: fetched, parsed, stored, searched and rendered."""
