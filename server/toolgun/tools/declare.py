@@ -1,0 +1,232 @@
+"""Declare a tool once: a typed async function gives its schema, its documentation and its calls.
+
+    @tool(toolset="core", read_only=True)
+    async def wiki_page(call: Call, name: Annotated[str, "Such as Entity:SetPos"]) -> str:
+        '''The docstring is what the agent reads.'''
+
+Arguments take any type that msgspec knows. In `Annotated`, a string describes the argument and a
+`msgspec.Meta` constrains it. Raise `ToolgunError` to fail. A cancelled call gets `CancelledError`.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Generic, ParamSpec, get_args, get_origin
+
+import msgspec
+
+from toolgun.errors import ToolgunError
+
+if TYPE_CHECKING:
+    from toolgun.process.services import Services
+
+__all__ = ["Call", "Connection", "Image", "Reply", "Tool", "tool", "unknown_name"]
+
+MAX_REPLY_CHARACTERS = 40_000
+"""Under the size at which clients move a result out of the model's sight."""
+
+P = ParamSpec("P")
+
+
+@dataclass(eq=False)
+class Connection:
+    """What belongs to one client and not to the process."""
+
+    toolsets: Collection[str] | None = None
+    """None stands for the default ones."""
+    read_only: bool = False
+    game: str | None = None
+    """The id of the selected game."""
+    kind: str = "command line"
+    client: str = ""
+    """The name that the client gave."""
+
+
+async def _ignore_progress(done: float, total: float | None, message: str) -> None:
+    pass
+
+
+async def _cannot_ask(question: str) -> bool | None:
+    return None
+
+
+@dataclass
+class Call:
+    """One call of a tool: the workspace's services, the caller, and ways to talk to it."""
+
+    services: Services
+    connection: Connection = field(default_factory=Connection)
+    on_progress: Callable[[float, float | None, str], Awaitable[None]] = _ignore_progress
+    ask: Callable[[str], Awaitable[bool | None]] = _cannot_ask
+
+    async def progress(self, done: float, total: float | None = None, message: str = "") -> None:
+        await self.on_progress(done, total, message)
+
+    async def confirm(self, question: str) -> bool | None:
+        """The user's answer, or None when the client has no way to ask.
+
+        Ask before changing anything: a stateless client answers by repeating the whole call.
+        """
+        return await self.ask(question)
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes
+    mime_type: str = "image/png"
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    images: tuple[Image, ...] = ()
+    failed: bool = False
+    """The tool ran and what it ran failed, as with a Lua error. The CLI exits with 1."""
+
+
+@dataclass(frozen=True)
+class Tool(Generic[P]):
+    function: Callable[P, Awaitable[str | Reply]]
+    toolset: str
+    read_only: bool
+    destructive: bool
+    idempotent: bool
+    open_world: bool
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Awaitable[str | Reply]:
+        return self.function(*args, **kwargs)
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        paragraphs = (inspect.getdoc(self.function) or "").split("\n\n")
+        return "\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    @cached_property
+    def _arguments(self) -> type[msgspec.Struct]:
+        _call, *parameters = inspect.signature(self.function, eval_str=True).parameters.values()
+        fields = [
+            (
+                p.name,
+                _described(p.annotation),
+                msgspec.NODEFAULT if p.default is p.empty else p.default,
+            )
+            for p in parameters
+        ]
+        return msgspec.defstruct(self.name, fields, kw_only=True)
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        """The arguments' JSON Schema, with no references: some clients cannot follow them."""
+        (reference,), definitions = msgspec.json.schema_components(
+            [self._arguments], ref_template="{name}"
+        )
+        return _compact(reference, definitions)
+
+    async def invoke(self, call: Call, arguments: Mapping[str, object]) -> Reply:
+        """Call with arguments from outside. Raises ToolgunError when they do not fit."""
+        function: Callable[..., Awaitable[str | Reply]] = self.function
+        result = await function(call, **self._validated(arguments))
+        reply = Reply(result) if isinstance(result, str) else result
+        return replace(reply, text=capped(reply.text))
+
+    def _validated(self, arguments: Mapping[str, object]) -> dict[str, Any]:
+        properties = self.schema["properties"]
+        for name in arguments:
+            if name not in properties:
+                raise unknown_name(f"{self.name} has no argument", name, properties)
+        # Models often send null for an argument that they mean to leave out.
+        given = {name: value for name, value in arguments.items() if value is not None}
+        for name, value in given.items():
+            if (choices := properties[name].get("enum")) and value not in choices:
+                raise unknown_name(f"{self.name} has no {name}", str(value), [*map(str, choices)])
+        try:
+            return msgspec.structs.asdict(msgspec.convert(given, self._arguments, strict=False))
+        except msgspec.ValidationError as error:
+            raise ToolgunError(f"Wrong arguments for {self.name}: {error}.") from None
+
+    def parse_word(self, word: str) -> tuple[str, object]:
+        """Read `key=value` from a command line. Lists and objects are written in JSON."""
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise ToolgunError(f"Write each argument as key=value, not {word!r}.")
+        if self.schema["properties"].get(name, {}).get("type", "string") == "string":
+            return name, value
+        try:
+            return name, json.loads(value)
+        except ValueError:
+            raise ToolgunError(f"The value of {name} must be JSON, not {value!r}.") from None
+
+
+def tool(
+    *,
+    toolset: str,
+    read_only: bool,
+    destructive: bool = True,
+    idempotent: bool = False,
+    open_world: bool = False,
+) -> Callable[[Callable[P, Awaitable[str | Reply]]], Tool[P]]:
+    """Declare a tool, and list its module in `toolgun.tools.MODULES`.
+
+    `read_only` tools change neither a game nor a user's file, and run no supplied code. For the
+    others, `destructive=False` promises that they only add, and `idempotent` that a second equal
+    call does nothing more. `open_world` tools reach beyond this machine.
+    """
+    return lambda function: Tool(function, toolset, read_only, destructive, idempotent, open_world)
+
+
+def unknown_name(problem: str, name: str, known: Collection[str]) -> ToolgunError:
+    """The error for a name that is not among the known ones, with the nearest of them."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), known, n=1)
+    advice = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return ToolgunError(f"{problem} {name[:80]!r}.{advice} It has: {', '.join(known) or 'none'}.")
+
+
+def capped(text: str) -> str:
+    if len(text) <= MAX_REPLY_CHARACTERS:
+        return text
+    left_out = len(text) - MAX_REPLY_CHARACTERS
+    return (
+        f"{text[:MAX_REPLY_CHARACTERS]}\n[{left_out} more characters are left out. Ask for less.]"
+    )
+
+
+def _described(annotation: Any) -> Any:
+    if get_origin(annotation) is not Annotated:
+        return annotation
+    base, *notes = get_args(annotation)
+    metas = [msgspec.Meta(description=note) if isinstance(note, str) else note for note in notes]
+    return Annotated[(base, *metas)]
+
+
+def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Inline references, and drop titles, empty defaults and the null of optional arguments."""
+    schema = dict(schema)
+    if "$ref" in schema:
+        return _compact(definitions[schema.pop("$ref")] | schema, definitions)
+    if "anyOf" in schema:
+        options = [_compact(o, definitions) for o in schema.pop("anyOf") if o != {"type": "null"}]
+        schema |= options[0] if len(options) == 1 else {"anyOf": options}
+    if "properties" in schema:
+        schema["properties"] = {
+            name: _compact(value, definitions) for name, value in schema["properties"].items()
+        }
+    for key in ("items", "additionalProperties"):
+        if isinstance(schema.get(key), dict):
+            schema[key] = _compact(schema[key], definitions)
+    if "enum" in schema and all(isinstance(choice, str) for choice in schema["enum"]):
+        schema["type"] = "string"
+    schema.pop("title", None)
+    for key in ("default", "required"):
+        if key in schema and schema[key] in (None, "", [], ()):
+            del schema[key]
+    return schema
