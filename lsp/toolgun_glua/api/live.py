@@ -1,0 +1,173 @@
+"""What dumps of a running game prove about a name, and what they do not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+from toolgun_glua.api.builtin import SITUATIONAL
+from toolgun_glua.api.documented import Documented
+from toolgun_glua.api.dump import Dumped, RealmDump
+from toolgun_glua.api.model import TYPES, Entry, Kind
+from toolgun_glua.realms import ALL, BY_NAME, Realms
+
+_STOCK_FOLDERS: Final = (
+    "lua/includes/extensions/",
+    "lua/includes/util",
+    "lua/includes/init",
+    "lua/includes/gui/",
+    "lua/derma/",
+    "lua/menu/",
+    "gamemodes/base/",
+)
+# Files of Workshop addons are mounted beside the game's, and often go into these folders.
+_MIXED_FOLDERS: Final = ("lua/includes/modules/", "lua/vgui/")
+
+
+class OwnNames(NamedTuple):
+    """What the workspace itself put into the game. Its source, not a dump, says what is left."""
+
+    names: frozenset[str] = frozenset()
+    """Qualified, such as `MyAddon.Run`."""
+    origins: frozenset[str] = frozenset()
+    """Files, as dumps name them."""
+
+
+class Live:
+    def __init__(self, dumps: Sequence[RealmDump], documented: Documented, own: OwnNames) -> None:
+        self._dumps = dumps
+        self._documented = documented
+        self._own = own
+        self._engine_groups: dict[str, bool] = {}
+
+    def groups(self) -> set[str]:
+        return {group for dump in self._dumps for group in dump.groups}
+
+    def names(self, group: str) -> list[str]:
+        if group == TYPES:
+            return sorted(each[:-1] for each in self.groups() if each.endswith(":"))
+        return [name for dump in self._dumps for name in dump.groups.get(group, ())]
+
+    def holds(self, group: str, name: str) -> bool:
+        """Whether a dump has the name in this very group, and not from the workspace."""
+        return any(self._sightings(group, name))
+
+    def presence(self, group: str, name: str, entry: Entry | None) -> dict[str, bool]:
+        """Whether the name exists, for each realm that can tell. `entry` is its engine entry."""
+        if entry is not None and entry.kind == "hook":
+            return {}
+        searched = [group]
+        if group.endswith(":"):
+            searched = [f"{owner}:" for owner in self._documented.lineage(group[:-1])]
+        provable = entry is not None and self._always_dumped(entry)
+        result = {}
+        for dump in self._dumps:
+            found = [(each, item) for each in searched if (item := _find(dump, each, name))]
+            if found:
+                # What the workspace replaced may or may not have been there before.
+                if not all(self._is_own(dump, each, name, item) for each, item in found):
+                    result[dump.realm] = True
+            elif provable and not dump.standin and self._sees(dump, group):
+                result[dump.realm] = False
+        return result
+
+    def undocumented(self, group: str, name: str) -> Entry | None:
+        """The entry for an engine name that only the dumps have, with every realm open."""
+        for dump, item in self._sightings(group, name):
+            if self._is_engine(dump, group, name, item):
+                kind = self.kind(group, name, item)
+                type_name = item.lua_type if kind == "value" else ""
+                return Entry(group, name, kind, "live", ALL, type=type_name)
+        return None
+
+    def sighting(self, group: str, name: str) -> Dumped | None:
+        return next((item for _, item in self._sightings(group, name)), None)
+
+    def kind(self, group: str, name: str, item: Dumped) -> Kind:
+        if group == TYPES:
+            return "class"
+        if item.lua_type == "function":
+            return "method" if group.endswith(":") else "function"
+        has_members = any(f"{group}{name}." in dump.groups for dump in self._dumps)
+        return "library" if has_members else "value"
+
+    def _sightings(self, group: str, name: str) -> Iterator[tuple[RealmDump, Dumped]]:
+        for dump in self._dumps:
+            if (item := _find(dump, group, name)) and not self._is_own(dump, group, name, item):
+                yield dump, item
+
+    def _is_own(self, dump: RealmDump, group: str, name: str, item: Dumped) -> bool:
+        if item.origin in self._own.origins or group + name in self._own.names:
+            return True
+        if item.lua_type != "table" or not self._own.origins:
+            return False
+        members = _members_of(group, name)
+        if members in self._documented.groups:
+            return False
+        functions = _functions(dump, members)
+        return bool(functions) and all(each.origin in self._own.origins for each in functions)
+
+    def _is_engine(self, dump: RealmDump, group: str, name: str, item: Dumped) -> bool:
+        if name.startswith("__") or (group != TYPES and not self._is_engine_group(group)):
+            return False
+        if item.lua_type == "function":
+            folders = _STOCK_FOLDERS + _MIXED_FOLDERS if group else _STOCK_FOLDERS
+            return not item.origin or item.origin.startswith(folders)
+        if item.lua_type == "table":
+            return self._is_engine_group(_members_of(group, name))
+        # A plain value does not say who set it, but no addon runs in the menu.
+        return dump.realm == "menu" and not group.endswith(":")
+
+    def _is_engine_group(self, group: str) -> bool:
+        if group in self._documented.groups:
+            return True
+        if group not in self._engine_groups:
+            functions = [item for dump in self._dumps for item in _functions(dump, group)]
+            self._engine_groups[group] = bool(functions) and all(
+                not item.origin or item.origin.startswith(_STOCK_FOLDERS) for item in functions
+            )
+        return self._engine_groups[group]
+
+    def _always_dumped(self, entry: Entry) -> bool:
+        """Whether a dump would list the entry if it existed. Fields and variables come and go."""
+        if SITUATIONAL in self._documented.marks(entry.group, entry.name):
+            return False
+        if entry.kind == "value":
+            is_constant = entry.type.startswith("number") and entry.name[:2].isupper()
+            return is_constant and not entry.group.endswith(":")
+        return entry.kind in ("function", "method", "library")
+
+    def _sees(self, dump: RealmDump, group: str) -> bool:
+        """Whether the dump lists all of the group, which it does if the library is missing."""
+        if group in dump.groups:
+            return True
+        if not group.endswith("."):
+            return False
+        outer, dot, name = group[:-1].rpartition(".")
+        library = self._documented.get(outer + dot, name)
+        return (
+            (library is None or self._always_dumped(library))
+            and _find(dump, outer + dot, name) is None
+            and self._sees(dump, outer + dot)
+        )
+
+
+def corrected_realms(realms: Realms, presence: dict[str, bool]) -> Realms:
+    for realm, exists in presence.items():
+        realms = realms | BY_NAME[realm] if exists else realms & ~BY_NAME[realm]
+    return realms
+
+
+def _find(dump: RealmDump, group: str, name: str) -> Dumped | None:
+    if group == TYPES:
+        return Dumped("table") if f"{name}:" in dump.groups else None
+    members = dump.groups.get(group)
+    return members.get(name) if members else None
+
+
+def _members_of(group: str, name: str) -> str:
+    return f"{name}:" if group == TYPES else f"{group}{name}."
+
+
+def _functions(dump: RealmDump, group: str) -> list[Dumped]:
+    return [item for item in dump.groups.get(group, {}).values() if item.lua_type == "function"]

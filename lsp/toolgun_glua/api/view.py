@@ -1,0 +1,119 @@
+"""The three layers as one API."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from toolgun_glua.api.builtin import BuiltinTable
+from toolgun_glua.api.documented import Documented
+from toolgun_glua.api.dump import RealmDump
+from toolgun_glua.api.live import Live, OwnNames, corrected_realms
+from toolgun_glua.api.model import TYPES, Entry, Layer
+
+
+class Api:
+    """Immutable. The dumps correct the wiki, which overrides the built-in table."""
+
+    def __init__(
+        self,
+        wiki: Layer | None = None,
+        dumps: Sequence[RealmDump] = (),
+        own: OwnNames | None = None,
+    ) -> None:
+        self.wiki = wiki
+        self.dumps = tuple(dumps)
+        self.complete = wiki is not None and wiki.complete
+        """Whether a missing name is evidence that it does not exist."""
+        self.documented = Documented(BuiltinTable(), wiki)
+        self._own = own or OwnNames()
+        self.live = Live(self.dumps, self.documented, self._own)
+        self._entries: dict[tuple[str, str], Entry | None] = {}
+        self._members: dict[str, dict[str, Entry]] = {}
+
+    def get(self, group: str, name: str) -> Entry | None:
+        """The entry, with `realms` 0 if the game lacks it wherever it is documented."""
+        try:
+            return self._entries[group, name]
+        except KeyError:
+            entry = self._entries[group, name] = self._merge(group, name)
+            return entry
+
+    def members(self, group: str) -> Mapping[str, Entry]:
+        """The group's own entries, without inherited ones."""
+        if group not in self._members:
+            names = dict.fromkeys(self.documented.names(group) + self.live.names(group))
+            self._members[group] = {
+                name: entry for name in names if (entry := self._merge(group, name))
+            }
+        return self._members[group]
+
+    def groups(self) -> Collection[str]:
+        return self._groups
+
+    def parent(self, type_name: str) -> str:
+        """The parent class or panel, or "". Following parents always comes to an end."""
+        lineage = list(self.documented.lineage(type_name))
+        if len(lineage) < 2 or self.documented.parent(lineage[-1]) == type_name:
+            return ""
+        return lineage[1]
+
+    def children(self, type_name: str) -> Sequence[str]:
+        """The types whose parent this is."""
+        return self._children.get(type_name, ())
+
+    def foreign(self, group: str, name: str) -> bool:
+        """Whether only another addon defines the name. That silences reports and proves nothing."""
+        return self.live.holds(group, name) and self.get(group, name) is None
+
+    def presence(self, group: str, name: str) -> dict[str, bool]:
+        """Whether the name exists in the game, for each dumped realm that can tell."""
+        return self.live.presence(group, name, self.get(group, name))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when any layer does."""
+        wiki = 0
+        for group, encoded in sorted(self.documented.wiki.encoded.items()):
+            wiki = zlib.crc32(encoded, zlib.crc32(group.encode(), wiki))
+        live = 0
+        if self.dumps:
+            import msgspec.msgpack
+
+            # Not the time of the dump: restarting an unchanged game keeps cached results valid.
+            content = [(dump.realm, dump.standin, dump.groups) for dump in self.dumps]
+            live = zlib.crc32(msgspec.msgpack.encode((content, self._own), order="deterministic"))
+        return f"{self.documented.table.checksum:08x}{wiki:08x}{live:08x}{self.complete:d}"
+
+    @cached_property
+    def _groups(self) -> frozenset[str]:
+        undocumented = self.live.groups() - self.documented.groups
+        return self.documented.groups | {group for group in undocumented if self.members(group)}
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {}
+        for name in sorted(set(self.documented.names(TYPES))):
+            if parent := self.parent(name):
+                children.setdefault(parent, []).append(name)
+        return children
+
+    def _merge(self, group: str, name: str) -> Entry | None:
+        entry = self.documented.get(group, name)
+        if not self.dumps:
+            return entry
+        if entry is None and not self._inherits(group, name):
+            entry = self.live.undocumented(group, name)
+        if entry is None:
+            return None
+        realms = corrected_realms(entry.realms, self.live.presence(group, name, entry))
+        return entry if realms == entry.realms else replace(entry, realms=realms, source="live")
+
+    def _inherits(self, group: str, name: str) -> bool:
+        """A bare entry for an override would hide the signature of the method it overrides."""
+        return group.endswith(":") and any(
+            self.documented.get(f"{owner}:", name) for owner in self.documented.lineage(group[:-1])
+        )
