@@ -1,0 +1,35 @@
+-- Loads toolgun's module. It does nothing more unless the game was started with -mcp.
+-- `toolgun install` wrote this, and `toolgun uninstall` removes it.
+if not util.IsBinaryModuleInstalled("toolgun") then return end
+
+-- The marker outlives a crash inside require, so the next start leaves the module alone.
+local marker = "toolgun_loading.txt"
+if file.Exists(marker, "DATA") then
+	print("toolgun: the module crashed while loading and is off. Run `toolgun install` again.")
+	return
+end
+file.Write(marker, "1")
+pcall(require, "toolgun")
+file.Delete(marker)
+
+local native = rawget(_G, "toolgun_module")
+if not native then return end
+
+-- The lowest rank that is running drives the link. No hook of an addon can starve the timer.
+local pump, record = native.pump, native.record
+hook.Add("Think", "toolgun", function() pump(MENU_DLL and 0 or 1) end)
+if not MENU_DLL then
+	timer.Create("toolgun", 0, 0, function() pump(2) end)
+	if game.IsDedicated() then RunConsoleCommand("sv_hibernate_think", "1") end
+end
+
+-- The menu's hook hears the errors of all three realms.
+hook.Add("OnLuaError", "toolgun", function(message, realm, stack, addon)
+	if not MENU_DLL and native.menu_loaded() then return end
+	local fields = { tostring(realm), tostring(addon or "") }
+	for _, frame in ipairs(stack or {}) do
+		fields[#fields + 1] = tostring(frame.File) .. "\t" .. tostring(frame.Line) .. "\t"
+			.. tostring(frame.Function or "")
+	end
+	record("lua_error", table.concat(fields, "\n") .. "\0" .. tostring(message))
+end)
