@@ -1,6 +1,9 @@
-"""The parts of toolgun that are not Python. A wheel has them in this package, a checkout on top."""
+"""Where toolgun's parts are. A wheel has Lua and C inside this package, a checkout at its top."""
 
+from importlib.util import find_spec
 from pathlib import Path
+
+PACKAGES = ("toolgun", "toolgun_glua", "toolgun_lsp", "toolgun_wiki")
 
 
 def _folder(name: str) -> Path:
@@ -17,3 +20,8 @@ def agent_dir() -> Path:
 def native_dir() -> Path:
     """The source of the native module."""
     return _folder("native")
+
+
+def package_dirs() -> list[Path]:
+    specs = (find_spec(name) for name in PACKAGES)
+    return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
