@@ -1,1 +1,1 @@
-"""The Facepunch wiki: fetched, parsed, stored, searched and rendered."""
+"""The Facepunch wiki: fetched, cached, parsed, searched and rendered."""

@@ -1,0 +1,24 @@
+"""Blocking work beside an event loop."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but the process's exit does not wait for the thread."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, name="wiki", daemon=True).start()
+    return await asyncio.wrap_future(future)

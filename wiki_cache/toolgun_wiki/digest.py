@@ -1,0 +1,162 @@
+"""From a page to the API entries that it defines."""
+
+import re
+from collections.abc import Iterator
+
+from bs4 import Tag
+
+from toolgun_glua import realms
+from toolgun_glua.api.model import TYPES, Entry, Param, Signature
+from toolgun_wiki import markup
+from toolgun_wiki.page import (
+    Page,
+    attribute,
+    child,
+    children,
+    first_sentence,
+    item_name,
+    plain,
+    realms_in,
+    shorten,
+    type_of,
+)
+from toolgun_wiki.records import PARSER, Digest, Source
+
+_NAME = re.compile(r"(?a)(?:[A-Za-z_]\w*\.){0,5}[A-Za-z_]\w*")
+_NOT_IN_GAME = re.compile(
+    r"(?i)(enum\w*|these|they)\b[^.]{0,40}"
+    r"(n[o']t exist|not (provided|defined|available) in (the )?(game|garry|gmod|lua))"
+)
+_ABOUT_ONE_ARGUMENT = re.compile(
+    r"(?i)(the|this|using the|passing) [^.]{0,30}\b(argument|parameter|overload)s?\b"
+)
+_SEARCHED_TEXT = 4000
+
+
+def digest(source: Source) -> Digest:
+    page = Page(source)
+    prose = page.root if page.subject is None else page.description
+    summary = first_sentence(plain(prose)) or first_sentence(
+        plain(child(prose, "internal", "deprecated", "note", "warning"))
+    )
+    text = plain(prose, frozenset({markup.CODE_BLOCK, "cat"}))
+    if page.subject is None:
+        text = "\n".join([*re.findall(r"(?m)^#+ (.*)", prose.get_text() if prose else ""), text])
+    removed = bool(page.notices("removed"))
+    return Digest(
+        PARSER,
+        source.update_count,
+        page.title,
+        f"Removed from the game. {summary}".strip() if removed else summary,
+        text[:_SEARCHED_TEXT],
+        () if removed else tuple(entries(page, summary)),
+        discouraged=removed or bool(page.notices("internal", "deprecated")),
+    )
+
+
+def entries(page: Page, summary: str = "") -> Iterator[Entry]:
+    """The page's subject first, then its enum values or fields."""
+    if page.kind is None:
+        return
+    is_type = page.kind in ("class", "panel", "enum", "structure")
+    signatures: tuple[Signature, ...] = ()
+    value_type = page.parent
+    if page.kind == "value":
+        value_type = type_of(page.returns[0]) if page.returns else "any"
+    elif page.kind == "event":
+        signatures = (Signature((Param("data", "table"),)),)
+    elif page.kind in ("function", "method", "hook"):
+        signatures = tuple(signature(args, page.returns) for args in page.overloads)
+    yield Entry(
+        TYPES if is_type else page.group,
+        page.name,
+        page.kind,
+        "wiki",
+        page.realms or realms.ALL,
+        signatures,
+        value_type,
+        summary,
+        _advice(page.notices("deprecated")),
+        page.address,
+    )
+    if page.kind == "enum":
+        yield from _enum_values(page)
+    else:
+        yield from _fields(page)
+
+
+def signature(arguments: Tag | None, returns: list[Tag]) -> Signature:
+    return Signature(
+        tuple(_param(argument) for argument in children(arguments, "arg")),
+        tuple(type_of(value) for value in returns),
+    )
+
+
+def _param(argument: Tag) -> Param:
+    kind = type_of(argument)
+    optional = argument.has_attr("default") or not {"nil", "vararg"}.isdisjoint(kind.split("|"))
+    return Param(attribute(argument, "name"), kind, optional, _callback(argument))
+
+
+def _callback(holder: Tag) -> Signature | None:
+    callback = child(holder, "callback")
+    return None if callback is None else signature(callback, children(callback, "ret"))
+
+
+def _advice(notices: list[Tag]) -> str | None:
+    for notice in notices:
+        text = " ".join(plain(notice).split())
+        if not _ABOUT_ONE_ARGUMENT.match(text):
+            sentences = re.split(r"(?<=[.!]) (?=[A-Z])", text)
+            useful = (s for s in sentences if re.search(r"(?i)\binstead\b|^use\b|in favou?r", s))
+            return shorten(next(useful, sentences[0]))
+    return None
+
+
+def _enum_values(page: Page) -> Iterator[Entry]:
+    description = plain(page.description, frozenset())
+    if _NOT_IN_GAME.search(description):
+        return
+    # "Everything except for SF_PHYS* and SF_WEAPON* is serverside only."
+    exception = re.search(r"(?i)except for ([^.]{1,200})side only", description)
+    shared = tuple(re.findall(r"\b(\w+)\*", exception[1])) if exception else ()
+    family = page.name.removeprefix("Enums/")
+    for item in page.items:
+        key = item_name(item)
+        if _NAME.fullmatch(key) and child(item, "removed") is None:
+            table, dot, name = key.rpartition(".")
+            value = attribute(item, "value")
+            summary = first_sentence(plain(item))
+            yield Entry(
+                table + dot,
+                name,
+                "value",
+                "wiki",
+                _item_realms(page, item) | (realms.SHARED if key.startswith(shared) else 0),
+                type=f"number{{{family}}}",
+                summary=f"Value {value}. {summary}".strip() if value else summary,
+                deprecated=_advice(children(item, "deprecated")),
+                address=page.address,
+            )
+
+
+def _fields(page: Page) -> Iterator[Entry]:
+    for item in page.items:
+        if (name := item_name(item)) and child(item, "removed") is None:
+            callback = _callback(item)
+            yield Entry(
+                f"{page.title}:",
+                name,
+                "value",
+                "wiki",
+                _item_realms(page, item),
+                () if callback is None else (callback,),
+                type_of(item),
+                first_sentence(plain(item)),
+                _advice(children(item, "deprecated")),
+                page.address,
+            )
+
+
+def _item_realms(page: Page, item: Tag) -> realms.Realms:
+    return realms_in(attribute(item, "realm")) or page.realms or realms.ALL

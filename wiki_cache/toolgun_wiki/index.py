@@ -1,0 +1,150 @@
+"""The search index: every name and page, and the words that lead to each."""
+
+import functools
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Final
+
+import msgspec
+
+from toolgun_glua.api.model import TYPES, Entry, Layer
+from toolgun_wiki import addresses
+from toolgun_wiki.words import terms
+
+if TYPE_CHECKING:
+    from toolgun_wiki.catalog import Catalog
+    from toolgun_wiki.store import Store
+
+# How much a word says about a topic, in percent, by where it stands.
+_IN_NAME: Final = 100
+_IN_OWNER: Final = 85
+_IN_SUMMARY: Final = 60
+_IN_TEXT: Final = 25
+
+
+class Topic(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """Something to find: an API entry, or a page that has none."""
+
+    group: str
+    name: str
+    kind: str
+    """The kind of its entry, else "page"."""
+    address: str
+    summary: str
+    """Only for a page: an entry has its own."""
+    standing: float
+    """From 0 to 1: how much it is read, less if it is deprecated, internal or one of many."""
+    name_terms: int
+
+    @property
+    def owner(self) -> str:
+        return "" if self.group == TYPES else self.group[:-1]
+
+    @property
+    def qualified(self) -> str:
+        return self.name if self.group == TYPES else self.group + self.name
+
+    @property
+    def is_item(self) -> bool:
+        """Whether it is an enum value or a field, which shares a page with others."""
+        return self.kind == "value" and addresses.last_name(self.address) != self.name.lower()
+
+
+class Index(msgspec.Struct, frozen=True):
+    revision: bytes
+    topics: list[Topic]
+    by_name: dict[str, list[int]]
+    """Topics by their last name, as `name_key` writes it."""
+    postings: dict[str, bytes]
+    """For each term, the packed topics that have it and its weight in each."""
+    parents: dict[str, str]
+
+    def weights(self, term: str) -> dict[int, int]:
+        packed = self.postings.get(term)
+        return msgspec.msgpack.decode(packed, type=dict[int, int]) if packed else {}
+
+
+def name_key(name: str) -> str:
+    return re.sub(r"[\s_]+", "_", name.lower())
+
+
+def index_of_store(store: "Store", catalog: "Catalog") -> Index:
+    views = {row.address: row.view_count for row in store.listing()}
+    digests = store.digests(views)
+    entries = list(_entries(Layer(catalog.groups, complete=True)))
+    ranked = sorted(views, key=views.__getitem__)
+    # The logarithm tells the few famous pages apart, and the rank all the others.
+    most = math.log(2 + max(views.values(), default=0))
+    standing = {
+        address: (rank / len(ranked) + math.log(1 + views[address]) / most) / 2
+        for rank, address in enumerate(ranked)
+    }
+    for address, digest in digests.items():
+        standing[address] *= 0.4 if digest.discouraged else 1
+    pages = []
+    for address in sorted(views.keys() - {entry.address for entry in entries}):
+        cached = digests.get(address)
+        title = cached.title if cached else addresses.without_suffix(address).replace("_", " ")
+        pages.append(Topic("", title, "page", address, cached.summary if cached else "", 0, 0))
+    texts = {address: digest.text for address, digest in digests.items()}
+    return _build(catalog.revision, entries, pages, standing, texts)
+
+
+def index_of_entries(entries: Iterable[Entry]) -> Index:
+    return _build(b"", list(entries), [], {}, {})
+
+
+def _entries(layer: Layer) -> Iterator[Entry]:
+    for group in layer.encoded:
+        yield from layer.members(group).values()
+
+
+def _build(
+    revision: bytes,
+    entries: list[Entry],
+    pages: list[Topic],
+    standings: Mapping[str, float],
+    texts: Mapping[str, str],
+) -> Index:
+    word_terms = functools.cache(terms)
+    topics: list[Topic] = []
+    by_name: dict[str, list[int]] = {}
+    postings: dict[str, dict[int, int]] = {}
+
+    def add(topic: Topic, summary: str) -> None:
+        number = len(topics)
+        short_name = topic.name.rpartition("/")[2]
+        weights: dict[str, int] = {}
+        for text, weight in (
+            ("" if topic.is_item else texts.get(topic.address, ""), _IN_TEXT),
+            (summary, _IN_SUMMARY),
+            (
+                topic.kind if topic.kind in ("hook", "enum", "structure", "event") else "",
+                _IN_SUMMARY,
+            ),
+            (topic.owner.rpartition("/")[2], _IN_OWNER),
+            (short_name, _IN_NAME),
+        ):
+            weights.update((term, weight) for word in text.split() for term in word_terms(word))
+        for term, weight in weights.items():
+            postings.setdefault(term, {})[number] = weight
+        standing = standings.get(topic.address, 0.5) * (0.3 if topic.is_item else 1)
+        topics.append(
+            msgspec.structs.replace(
+                topic, standing=standing, name_terms=len(terms(short_name, joined=False))
+            )
+        )
+        by_name.setdefault(name_key(short_name), []).append(number)
+
+    for entry in entries:
+        add(Topic(entry.group, entry.name, entry.kind, entry.address, "", 0, 0), entry.summary)
+    for page in pages:
+        add(page, page.summary)
+    return Index(
+        revision,
+        topics,
+        by_name,
+        {term: msgspec.msgpack.encode(weights) for term, weights in postings.items()},
+        {entry.name: entry.type for entry in entries if entry.group == TYPES and entry.type},
+    )
