@@ -1,0 +1,180 @@
+"""The parser's place in the tokens, and the policy that reports each mistake only once.
+
+A mistake is either repaired, when its cause is plain, or it derails the parser. After a
+derailment nothing is reported until a statement starts a line at the same indentation again.
+Faults of block structure stay unreported for the rest of the file, as they are the usual echo.
+"""
+
+from bisect import bisect_right
+from functools import cached_property
+
+from toolgun_glua.findings import Edit, Finding, Fix
+from toolgun_glua.syntax import wording
+from toolgun_glua.syntax.lexer import Tokens
+from toolgun_glua.syntax.tree import Tree
+from toolgun_glua.text import LineIndex, printable
+
+MAX_ERRORS = 100
+
+
+class GiveUp(Exception):
+    """The rest of the file is not worth parsing. The reason has been reported."""
+
+
+class Cursor:
+    def __init__(self, text: str) -> None:
+        self.tokens = tokens = Tokens(text)
+        self.kinds, self.texts, self.starts = tokens.kinds, tokens.texts, tokens.starts
+        self.gaps = tokens.gaps
+        self.tree = Tree(tokens)
+        self.i = 0
+        self.statement = 0
+        """The first token of the innermost statement."""
+        self.derailed = False
+        self._derailed_at = -1
+        self._derailed_indent = 0
+        self._last_error_at = -1
+        self._blocks: list[tuple[int, int]] = []
+        self._indents: dict[int, int] = {}
+
+    @cached_property
+    def _lines(self) -> LineIndex:
+        return LineIndex(self.tokens.text)
+
+    def line(self, token: int) -> int:
+        return bisect_right(self._lines.starts, self.starts[token])
+
+    def indent(self, token: int) -> int:
+        """The indentation of the line that holds a token."""
+        number = self.line(token)
+        if number not in self._indents:
+            line = self._lines.line(number - 1)
+            self._indents[number] = len(line[: len(line) - len(line.lstrip())].expandtabs(4))
+        return self._indents[number]
+
+    def last_end(self) -> int:
+        previous = max(self.i - 1, 0)
+        return self.starts[previous] + len(self.texts[previous])
+
+    def report(self, message: str, token: int, fix: Fix | None = None) -> None:
+        """Record a mistake that the caller repairs."""
+        echo = self.derailed or self.statement <= self._derailed_at or self.i == self._last_error_at
+        if not echo:
+            self._last_error_at = self.i
+            self.record(message, token, fix)
+
+    def record(self, message: str, token: int, fix: Fix | None = None) -> None:
+        start = self.starts[token]
+        end = start + len(self.texts[token].partition("\n")[0].rstrip())
+        fixes = (fix,) if fix else ()
+        errors = self.tree.errors
+        errors.append(Finding(start, end, "syntax-error", "error", printable(message), fixes))
+        if len(errors) == MAX_ERRORS:
+            raise GiveUp
+
+    def replacement(self, token: int, text: str) -> Fix:
+        return Fix(f"Write `{text}`", (Edit(self.starts[token], self.tokens.end(token), text),))
+
+    def insertion(self, text: str) -> Fix:
+        return Fix(f"Insert `{text.strip()}`", (Edit(self.last_end(), self.last_end(), text),))
+
+    def fail(self, message: str, token: int | None = None) -> None:
+        """Record a mistake that derails the parser."""
+        if self.kinds[self.i] == "bad":
+            message, token = wording.bad_token(self.texts[self.i]), self.i
+        self.report(message, self.blamed() if token is None else token)
+        if not self.derailed:
+            self.derailed = True
+            self._derailed_indent = self.indent(self.statement)
+            self.tree.damaged.append((self.starts[self.statement], len(self.tokens.text)))
+        self._derailed_at = self.i
+
+    def blamed(self) -> int:
+        """Something missing at the end of a line is shown there, not on the next line."""
+        ended = self.kinds[self.i] == "eof" or self.tokens.starts_line(self.i)
+        return self.i - 1 if ended and self.i > self.statement else self.i
+
+    def expected(self, what: str) -> None:
+        self.fail(f"Expected {what}, but found {wording.found(self.texts[self.i])}.")
+
+    def report_structure(self, message: str, token: int) -> None:
+        """Record a mistake that an earlier derailment could explain."""
+        if self._derailed_at < 0:
+            self.report(message, token)
+
+    def fail_structure(self, message: str, token: int) -> None:
+        """Record a block with one end too few or too many. Scopes are unsure from there on."""
+        self.report_structure(message, token)
+        self.tree.damaged.insert(0, (self.starts[token], len(self.tokens.text)))
+        self.derailed = True
+        self._derailed_at = self.i
+        self._derailed_indent = self.indent(self.i)
+
+    def resume(self) -> None:
+        """At the start of a statement: end a derailment if the text is back in step."""
+        i = self.i
+        if (
+            i >= self._derailed_at
+            and self.tokens.starts_line(i)
+            and self.indent(i) <= self._derailed_indent
+        ):
+            self.derailed = False
+            start, _ = self.tree.damaged[-1]
+            if self.tree.damaged[-1][1] == len(self.tokens.text) and start <= self.starts[i]:
+                self.tree.damaged[-1] = (start, self.starts[i])
+
+    def expect_word(self, word: str, after: str) -> None:
+        """Take `then` or `do`."""
+        kind = self.kinds[self.i]
+        if kind == word:
+            self.i += 1
+        elif kind in ("then", "do") or wording.keyword_for(self.texts[self.i], (word,)):
+            message = f"Write `{word}` after {after}, not `{self.texts[self.i]}`."
+            self.report(message, self.i, self.replacement(self.i, word))
+            self.i += 1
+        elif self.blamed() < self.i or kind in ("return", "break", "continue"):
+            self.report(
+                f"`{word}` is missing after {after}.", self.i - 1, self.insertion(" " + word)
+            )
+        else:
+            self.expected(f"`{word}` after {after}")
+
+    def close_bracket(self, closer: str, opener: int) -> int:
+        """Take a closing bracket, and return where the bracketed text ends."""
+        i = self.i
+        if self.kinds[i] == closer:
+            self.i = i + 1
+            return self.starts[i] + 1
+        self.expected(f"`{closer}` to close the `{self.texts[opener]}` on line {self.line(opener)}")
+        return max(self.last_end(), self.starts[i] if self.blamed() == i else 0)
+
+    def close_block(self, opener: int, closer: str = "end") -> int:
+        """Take `end` or `until`, and return where the block ends."""
+        i = self.i
+        if self.kinds[i] == closer:
+            self._blocks.append((opener, i))
+            self.i = i + 1
+            return self.starts[i] + len(closer)
+        if self._derailed_at < 0:
+            opener = next(
+                (
+                    inner
+                    for inner, end in self._blocks
+                    if inner > opener and self.indent(end) < self.indent(inner)
+                ),
+                opener,
+            )
+        hint = ""
+        if self.kinds[opener - 1 : opener + 1] == ["else", "if"]:
+            hint = " Did you mean `elseif`, in one word?"
+        closer = "until" if self.kinds[opener] == "repeat" else "end"
+        self.fail_structure(f"This `{self.texts[opener]}` has no `{closer}`.{hint}", opener)
+        return self.starts[i]
+
+    def surplus_end(self) -> int:
+        """The `end` that is one too many: the first that is indented deeper than its block."""
+        if self._derailed_at < 0:
+            for opener, end in self._blocks:
+                if self.indent(end) > self.indent(opener) and self.tokens.starts_line(end):
+                    return end
+        return self.i

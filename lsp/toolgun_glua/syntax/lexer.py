@@ -1,0 +1,121 @@
+"""Split GLua into tokens with one regular expression, so that the loop runs in C."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from typing import Final
+
+from toolgun_glua.syntax import literals
+
+KEYWORDS: Final = frozenset(
+    """and break continue do else elseif end false for function if in local nil not or repeat
+    return then true until while""".split()  # noqa: SIM905
+)
+_SYMBOLS: Final = "+ - * / % ^ # == ~= <= >= < > = ( ) { } [ ] ; : :: , . .. ...".split()  # noqa: SIM905
+_FIXED_KINDS: Final = {
+    **{word: word for word in (*KEYWORDS, *_SYMBOLS)},
+    "!": "not",
+    "!=": "~=",
+    "&&": "and",
+    "||": "or",
+    "": "eof",
+}
+
+# Written as exclusions: a class that lists every non-ASCII character is slow to compile.
+_NAME_START: Final = r"[^\x00-@\[-^`{-\x7f]"
+_NAME_PART: Final = r"[^\x00-/:-@\[-^`{-\x7f]"
+NAME: Final = re.compile(f"{_NAME_START}{_NAME_PART}*")
+_SPACE: Final = r"[ \t-\r]*"
+_ESCAPE: Final = rf"\\(?:z{_SPACE}|\r\n|\n\r|.)"
+_LONG_LEVEL: Final = re.compile(r"\[(=+)\[")
+
+
+def _quoted(quote: str) -> str:
+    plain = rf"[^{quote}\\\r\n]*"
+    return f"{quote}{plain}(?:{_ESCAPE}{plain})*{quote}?"
+
+
+@lru_cache(maxsize=32)
+def _patterns(levels: frozenset[str]) -> tuple[re.Pattern[str], str]:
+    """The token pattern and the comment pattern, for these levels of long bracket.
+
+    A backreference would need a third group, which makes `split` a third slower.
+    """
+    long = "|".join(rf"\[{level}\[.*?\]{level}\]" for level in ("", *sorted(levels)))
+    comment = rf"--(?:{long}|(?!\[=*\[)[^\r\n]*)|//[^\r\n]*|/\*.*?\*/"
+    token = "|".join(
+        (
+            NAME.pattern,
+            r"[(),{}\]]",
+            r"[=~!<>]=?",
+            _quoted('"'),
+            rf"0[xX](?:[pP][+-]|\.|{_NAME_PART})*",
+            rf"\.?[0-9](?:[eE][+-]|\.|{_NAME_PART})*",
+            r"\.\.?\.?|::?|&&|\|\|",
+            _quoted("'"),
+            long,
+            r"(?:--)?\[=*\[.*|/\*.*",
+            r".|\Z",
+        )
+    )
+    gap = rf"{_SPACE}(?:(?=[-/])(?:{comment}){_SPACE})*"
+    return re.compile(f"({gap})({token})", re.DOTALL), comment
+
+
+class _Kinds(dict[str, str]):
+    """Classifies each distinct token once."""
+
+    def __missing__(self, token: str) -> str:
+        first = token[0]
+        if first in "\"'[":
+            kind = "bad" if literals.string_fault(token) else "string"
+        elif first in "0123456789.":
+            kind = "number" if literals.NUMBER.fullmatch(token) else "bad"
+        else:
+            kind = "name" if first.isalpha() or first == "_" or first > "\x7f" else "bad"
+        self[token] = kind
+        return kind
+
+
+class Tokens:
+    """Parallel lists, ending in at least two `eof` tokens so that looking ahead is safe.
+
+    A kind is `name`, `string`, `number`, `bad`, `eof`, or the standard spelling of the keyword
+    or symbol. `gaps` holds the spaces and comments before each token.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        pattern, self._comment = _patterns(frozenset(_LONG_LEVEL.findall(text)))
+        parts = pattern.split(_without_preamble(text))
+        parts += ("", "", "")
+        self.gaps: list[str] = parts[1::3]
+        self.texts: list[str] = parts[2::3]
+        self.starts = list(accumulate(map(len, parts)))[1::3]
+        self.kinds = list(map(_Kinds(_FIXED_KINDS).__getitem__, self.texts))
+
+    def end(self, index: int) -> int:
+        return self.starts[index] + len(self.texts[index])
+
+    def starts_line(self, index: int) -> bool:
+        gap = self.gaps[index]
+        return index == 0 or "\n" in gap or "\r" in gap
+
+    def comments_before(self, index: int) -> Iterator[tuple[int, str]]:
+        """Each comment in the gap before a token, with its offset."""
+        gap = self.gaps[index]
+        for match in re.finditer(self._comment, gap, re.DOTALL):
+            yield self.starts[index] - len(gap) + match.start(), match.group()
+
+    def comments(self, containing: str = "") -> Iterator[tuple[int, str]]:
+        if containing in self.text:
+            for index, gap in enumerate(self.gaps):
+                if containing in gap and not gap.isspace():
+                    yield from (c for c in self.comments_before(index) if containing in c[1])
+
+
+def _without_preamble(text: str) -> str:
+    """LuaJIT skips a byte-order mark and a first line that starts with `#`."""
+    preamble = re.match(r"\ufeff?#[^\r\n]*|\ufeff", text)
+    return " " * preamble.end() + text[preamble.end() :] if preamble else text

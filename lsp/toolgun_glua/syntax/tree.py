@@ -1,0 +1,237 @@
+"""The syntax tree. Nodes are msgspec structs because those are built in C.
+
+`term` and `context` are filled in by the summary's walk, for the editor's queries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct, field
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.syntax.lexer import Tokens
+
+
+class Node(Struct, eq=False):
+    start: int
+    end: int
+
+
+class Local(Node, eq=False):
+    """A local variable or parameter, placed at its declaration."""
+
+    name: str
+    depth: int = 0
+    """How many functions enclose the declaration."""
+    loops: int = 0
+    """How many loops enclose it."""
+    visible_from: int = 0
+    visible_to: int = 0
+    shadows: Local | None = None
+    mentions: int = 0
+    assignments: int = 0
+    """Neither count includes the declaration."""
+    unstable: bool = False
+    """Assigned from an inner loop or function, so the text's order says nothing of its value."""
+    forward: bool = False
+    """Declared without a value."""
+    term: str = "?"
+    declared_term: str = "?"
+
+
+class Missing(Node, eq=False):
+    """Stands where a value should have been."""
+
+
+class Constant(Node, eq=False):
+    word: str
+    """`nil`, `true`, `false` or `...`."""
+
+
+class Number(Node, eq=False):
+    text: str
+
+
+class String(Node, eq=False):
+    value: str
+
+
+class Name(Node, eq=False):
+    name: str
+    local: Local | None
+    term: str = "?"
+    context: int = 0
+
+
+class Field(Node, eq=False):
+    """`owner.name` or `owner:name`. The name is empty while it is still to be typed."""
+
+    owner: Node
+    name: str
+    colon: bool
+    term: str = "?"
+    context: int = 0
+
+
+class Index(Node, eq=False):
+    owner: Node
+    key: Node
+
+
+class Call(Node, eq=False):
+    callee: Node
+    args: list[Node]
+    term: str = "?"
+    context: int = 0
+
+
+class Function(Node, eq=False):
+    params: list[Local]
+    """With the hidden `self` first, for a method."""
+    vararg: bool
+    method: bool
+    body: list[Node]
+    term: str = "?"
+
+
+class Item(Node, eq=False):
+    """One entry of a table constructor. The key of `name = value` is a `String`."""
+
+    key: Node | None
+    value: Node
+    term: str = "?"
+
+
+class Table(Node, eq=False):
+    items: list[Item]
+
+
+class Paren(Node, eq=False):
+    inner: Node
+
+
+class Unary(Node, eq=False):
+    op: str
+    operand: Node
+
+
+class Binary(Node, eq=False):
+    """A run of operators of one precedence, kept flat so that long chains need no recursion.
+
+    `op` is the first of them. A comparison always has two operands.
+    """
+
+    op: str
+    operands: list[Node]
+
+
+class LocalAssign(Node, eq=False):
+    """Also `local function`."""
+
+    locals: list[Local]
+    values: list[Node]
+
+
+class Assign(Node, eq=False):
+    """Also `function name()`."""
+
+    targets: list[Node]
+    values: list[Node]
+
+
+class Branch(Node, eq=False):
+    condition: Node | None
+    body: list[Node]
+
+
+class If(Node, eq=False):
+    branches: list[Branch]
+
+
+class While(Node, eq=False):
+    condition: Node
+    body: list[Node]
+
+
+class Repeat(Node, eq=False):
+    body: list[Node]
+    condition: Node
+
+
+class For(Node, eq=False):
+    locals: list[Local]
+    values: list[Node]
+    body: list[Node]
+    numeric: bool
+
+
+class Do(Node, eq=False):
+    body: list[Node]
+
+
+class Return(Node, eq=False):
+    values: list[Node]
+
+
+class Jump(Node, eq=False):
+    word: str
+    """`break`, `continue` or `goto`."""
+
+
+class Label(Node, eq=False):
+    name: str
+
+
+class Tree(Struct, eq=False):
+    """A parsed file. The parser also lists the nodes that rules look at, to spare them a walk."""
+
+    tokens: Tokens
+    body: list[Node] = field(default_factory=list)
+    errors: list[Finding] = field(default_factory=list)
+    damaged: list[tuple[int, int]] = field(default_factory=list)
+    """Where the tree is a guess, so that nothing else should be reported."""
+    foreign_words: list[str] = field(default_factory=list)
+    """Unknown words that open a statement as a keyword would: the mark of another dialect."""
+    locals: list[Local] = field(default_factory=list)
+    assigned_globals: set[str] = field(default_factory=set)
+    tables: list[Table] = field(default_factory=list)
+    binaries: list[Binary] = field(default_factory=list)
+    ifs: list[If] = field(default_factory=list)
+
+
+def children(node: Node) -> Iterator[Node]:
+    """The nodes directly inside `node`, in the order of the text."""
+    if isinstance(node, (Name, Local)):
+        return
+    for name in node.__struct_fields__[2:]:
+        value = getattr(node, name)
+        if isinstance(value, Node):
+            yield value
+        elif isinstance(value, list):
+            yield from value
+
+
+def descendants(nodes: list[Node]) -> Iterator[Node]:
+    """These nodes and all inside them, each before its children."""
+    pending = nodes[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(list(children(node))))
+
+
+def path_to(tree: Tree, offset: int) -> list[Node]:
+    """The nodes that cover an offset, outermost first."""
+
+    def covering(nodes: list[Node]) -> list[Node]:
+        touching = [node for node in nodes if node.start <= offset <= node.end]
+        touching.sort(key=lambda node: (node.end == offset, node.end - node.start))
+        return touching
+
+    path: list[Node] = []
+    candidates = covering(tree.body)
+    while candidates:
+        path.append(candidates[0])
+        candidates = covering(list(children(candidates[0])))
+    return path

@@ -1,0 +1,50 @@
+"""Source text: decoding it, and moving between offsets and lines."""
+
+import re
+from bisect import bisect_right
+
+MAX_SIZE = 8 * 1024 * 1024
+TOO_LARGE = "This file is larger than 8 MB, the most that toolgun checks. Split it, or exclude it."
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PRIVATE_SHIFT = 0xF0000 - 0xD800
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\U000f0000-\U000f07ff]")
+
+
+def decode(data: bytes) -> str:
+    """The game reads bytes, so those that are not UTF-8 are kept, one character each."""
+    return data.decode("utf-8-sig", "surrogateescape")
+
+
+def portable(text: str) -> str:
+    """Text that can be stored as UTF-8: undecodable bytes move to a private-use block."""
+    if text.isascii():
+        return text
+    return _SURROGATE.sub(lambda match: chr(ord(match[0]) + _PRIVATE_SHIFT), text)
+
+
+def printable(text: str) -> str:
+    """Text that is safe to show: undecodable bytes and control characters become U+FFFD."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+class LineIndex:
+    """Lines and columns count from 0, columns in code points."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.starts = [0, *map(re.Match.end, _LINE_END.finditer(text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self.starts, offset) - 1
+        return line, offset - self.starts[line]
+
+    def offset(self, line: int, column: int) -> int:
+        if line >= len(self.starts):
+            return len(self.text)
+        return self.starts[line] + min(column, len(self.line(line)))
+
+    def line(self, number: int) -> str:
+        end = self.starts[number + 1] if number + 1 < len(self.starts) else len(self.text)
+        return self.text[self.starts[number] : end].rstrip("\r\n")
