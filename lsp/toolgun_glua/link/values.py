@@ -1,0 +1,54 @@
+"""What a term turns out to be."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from msgspec import Struct
+
+from toolgun_glua.api.model import Entry
+from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.summary.model import FunctionInfo
+
+
+class Value(Struct, frozen=True, eq=False):
+    tables: tuple[str, ...] = ()
+    """The paths under which the workspace files its members."""
+    types: tuple[str, ...] = ()
+    """Types as `Engine.options` gives them. A library is its group's name, such as `hook.`."""
+    entries: tuple[Entry, ...] = ()
+    """What the API says of it, the best match first."""
+    functions: tuple[FunctionInfo, ...] = ()
+    """The workspace's functions that it may be."""
+    sure: bool = False
+    """Whether it can be nothing else."""
+    realms: Realms = ALL
+    """Where the name that it was read from exists. 0 if it exists nowhere."""
+    own: bool = False
+    """Whether the workspace defines that name."""
+
+
+class Scope(Struct, frozen=True):
+    """Everywhere that a value's members may come from."""
+
+    tables: tuple[str, ...]
+    libraries: tuple[str, ...]
+    """API groups to look in directly."""
+    classes: tuple[str, ...]
+    partial: bool
+    """Whether it also inherits from something unknown."""
+
+
+UNKNOWN: Final = Value()
+MISSING: Final = Value(realms=0)
+
+
+def union(values: Sequence[Value]) -> Value:
+    if len(values) < 2:
+        return values[0] if values else UNKNOWN
+    return Value(
+        tuple(dict.fromkeys(path for value in values for path in value.tables)),
+        tuple(dict.fromkeys(name for value in values for name in value.types)),
+        tuple(entry for value in values for entry in value.entries),
+        tuple(function for value in values for function in value.functions),
+        all(value.sure for value in values),
+    )

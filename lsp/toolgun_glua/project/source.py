@@ -1,0 +1,54 @@
+"""One file of the workspace, with all that is known of it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.project.layout import Place
+from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.summary.model import Summary
+
+
+class Placement(Struct, frozen=True, array_like=True):
+    """Where a file runs."""
+
+    may: Realms = ALL
+    """It runs in no other realm."""
+    must: Realms = 0
+    """It does run in each of these."""
+    known: bool = False
+    """False when nothing shows that the game loads it, or where."""
+    loaded: bool = False
+    """Whether a chain of fixed paths leads to it from a file that the game runs."""
+    sent: bool = False
+    """Whether the server may send it to clients."""
+
+
+class Checked(Struct, array_like=True):
+    findings: list[Finding]
+    needs: str
+    """The names that the check looked up, each between two newlines. One string is small."""
+
+
+class Stamp(Struct, frozen=True, array_like=True):
+    modified: int
+    size: int
+
+
+class Source(Struct, eq=False):
+    path: Path
+    key: str
+    """The same for every spelling of the path."""
+    place: Place
+    summary: Summary
+    digest: bytes = b""
+    """Of the text that `summary` describes."""
+    stamp: Stamp | None = None
+    """None while the file on disk has to be read again."""
+    reported: bool = True
+    """False for libraries, and for the rest of an addon of which only a part is checked."""
+    placement: Placement = Placement()
+    checked: Checked | None = None

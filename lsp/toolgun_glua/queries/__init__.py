@@ -1,0 +1,1 @@
+"""What editors and agents ask about code, answered as plain data."""

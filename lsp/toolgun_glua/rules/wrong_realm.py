@@ -1,0 +1,141 @@
+"""A name is used in a realm where it does not exist.
+
+The realm of each expression comes from the file's path, from who includes the file, from tests
+such as `if SERVER then`, and from the hook that the function implements. Shared code is reported
+only where it is sure to run on both sides: while the file loads, or in a shared hook.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from toolgun_glua import realms as realm
+from toolgun_glua.findings import Finding
+from toolgun_glua.link.values import Value
+from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, Realms
+from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import (
+    CALLED,
+    CALLED_AS_METHOD,
+    CONDITIONAL,
+    TESTED,
+    TESTS,
+    VALUE,
+    sites,
+)
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    file_realms = check.source.placement.may
+    for term, value, flat in check.reads:
+        exists = value.realms
+        if term[0] == "?":
+            value = _on_any_class(check, term[2:], flat)
+            exists = value.realms
+        if file_realms & ~exists and (value.own or value.entries):
+            yield from _report(check, term, value, flat)
+
+
+def _on_any_class(check: Check, name: str, flat: list[int]) -> Value:
+    """A method on a value of unknown type exists wherever any class has it."""
+    entries = check.engine.class_members.get(name, ())
+    exists = 0
+    for entry in entries:
+        exists |= entry.realms
+    if flat[2] != CALLED_AS_METHOD or not check.api.complete or check.api.get("string.", name):
+        exists = ALL
+    return Value(entries=tuple(entries), realms=exists)
+
+
+def _report(check: Check, term: str, value: Value, flat: list[int]) -> Iterator[Finding]:
+    exists: Realms | None = None
+    for offset, context, role in sites(flat):
+        may, must = check.realms(context)
+        if not may or (may & value.realms and not must & ~value.realms & ~MENU):
+            continue
+        if exists is None:
+            exists = _exists_in(check, term, value, flat)
+        is_call = role == CALLED or role == CALLED_AS_METHOD
+        lacking = (must & ~exists & ~MENU) if may & exists else may
+        if (
+            not lacking
+            or role == TESTED
+            or (not is_call and not _read_matters(term, value, role, may & exists))
+        ):
+            continue
+        if may & exists and context & CONDITIONAL and not value.entries and role == VALUE:
+            continue
+        name = terms.last_name(term)
+        yield Finding(
+            offset,
+            offset + len(name),
+            RULE.name,
+            "error" if not may & exists else "warning",
+            _message(term, value, exists, lacking, may),
+        )
+
+
+def _read_matters(term: str, value: Value, role: int, partly: Realms) -> bool:
+    """Reading a name that is nil is harmless in itself, as in `local Send = net.Send`."""
+    if "." in term:
+        return not partly and value.types == ("function",) and not value.own
+    return role != VALUE or not partly
+
+
+def _exists_in(check: Check, term: str, value: Value, flat: list[int]) -> Realms:
+    owner_term, _, name = term.rpartition(".")
+    if TESTED in flat[2::3] or TESTS + name in check.source.summary.facts:
+        return ALL
+    exists = value.realms
+    if owner_term:
+        owner = check.resolve(owner_term)
+        if (
+            owner.realms
+            and not owner.realms & ~exists
+            and (owner.own or owner.entries)
+            and owner.realms != ALL
+        ):
+            # The table itself is missing there, and that is reported.
+            return ALL
+        scope = check.scope(owner)
+        if value.own and any(
+            check.holders(f"{it}.{terms.ANY_KEY}")
+            for it in scope.tables
+            if not scope.classes and scope.partial
+        ):
+            return ALL
+        if scope.classes or not owner.sure:
+            for entry in check.engine.class_members.get(name, ()):
+                exists |= entry.realms if not owner.sure or scope.partial else 0
+    for source, fact in check.possible_definitions(term):
+        exists |= source.placement.may & fact.realms
+    return exists
+
+
+def _message(term: str, value: Value, exists: Realms, lacking: Realms, may: Realms) -> str:
+    name = term if terms.is_global_path(term) else terms.last_name(term)
+    if value.entries and not value.own and len(value.entries) == 1:
+        name = value.entries[0].qualified
+    if not exists:
+        return f"`{name}` is documented, but your game does not have it."
+    shown = exists & ~MENU or exists
+    here = realm.describe(lacking & ~MENU or lacking)
+    problem = f"`{name}` exists only on the {realm.describe(shown)}"
+    if not may & exists:
+        return f"{problem}, but this code runs on the {here}."
+    guard = "SERVER" if shown == SERVER else "CLIENT" if shown == CLIENT else ""
+    return f"{problem}, but this code also runs on the {here}. Put it inside `if {guard} then`."
+
+
+RULE = Rule(
+    name="wrong-realm",
+    explanation=__doc__,
+    bad="if SERVER then\n\tprint(LocalPlayer())\nend",
+    good="if CLIENT then\n\tprint(LocalPlayer())\nend",
+    on_file=_check,
+)

@@ -1,0 +1,88 @@
+"""Summarise one file."""
+
+from collections import Counter
+from typing import Final
+
+import msgspec
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.rules import registry
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import (
+    DIALECT,
+    RETURNS,
+    SPELLS,
+    USES,
+    Body,
+    Fact,
+    Load,
+    LocalSite,
+    Summary,
+)
+from toolgun_glua.summary.recorder import Identity
+from toolgun_glua.summary.statements import Walker, results
+from toolgun_glua.syntax.lexer import NAME
+from toolgun_glua.syntax.parser import parse
+from toolgun_glua.syntax.tree import Tree
+from toolgun_glua.text import MAX_SIZE, TOO_LARGE, portable
+
+_MAX_NAME: Final = 64
+_BODY_DECODER: Final = msgspec.msgpack.Decoder(Body)
+
+
+def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
+    """The tree comes back with its terms filled in, for callers that answer editor queries."""
+    if len(text) > MAX_SIZE:
+        return refusal(TOO_LARGE), parse("")
+    tree = parse(portable(text))
+    walker = Walker(tree, identity)
+    walker.block(tree.body)
+    _finish_facts(walker)
+    body = Body(
+        walker.reads,
+        walker.writes,
+        walker.calls,
+        walker.functions,
+        [LocalSite(it.name, it.start, it.visible_from, it.visible_to) for it in tree.locals],
+        walker.load_spans,
+        walker.sandboxes,
+        walker.module,
+        tree.damaged,
+        tree.errors,
+        registry.check_syntax(tree),
+    )
+    facts = {key: list(found) for key, found in walker.facts.items()}
+    return Summary(facts, walker.loads, msgspec.msgpack.encode(body)), tree
+
+
+def refusal(reason: str) -> Summary:
+    """The summary of a file that is not read."""
+    finding = Finding(0, 0, "unreadable-file", "error", reason)
+    body = Body({}, {}, {}, [], [], [], [], "", [], [finding], [])
+    return Summary({}, [], msgspec.msgpack.encode(body))
+
+
+def body_of(summary: Summary) -> Body:
+    return _BODY_DECODER.decode(summary.body)
+
+
+def _finish_facts(walker: Walker) -> None:
+    facts, plain = walker.facts, Fact()
+    for term in walker.passed:
+        walker.open(term)
+    for term in walker.reads:
+        if "." not in term:
+            facts[USES + term][plain] = None
+    loaded = {load.pattern for load in walker.loads}
+    for text in sorted(walker.spelled):
+        if text.endswith(".lua"):
+            if text not in loaded:
+                walker.loads.append(Load("mention", text, 0, False))
+                walker.load_spans.append((0, 0))
+        elif len(text) <= _MAX_NAME and NAME.fullmatch(text):
+            facts[SPELLS + text][plain] = None
+    for options in results(walker.returned)[:1]:
+        for term in options:
+            walker.note(RETURNS + terms.escape(walker.identity.name), term)
+    for word, count in Counter(walker.tree.foreign_words).items():
+        walker.note(DIALECT + word, f"={count}")

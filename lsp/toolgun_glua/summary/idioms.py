@@ -1,0 +1,236 @@
+"""Calls that mean more than their signature says: they define, register or load something."""
+
+import re
+from collections.abc import Callable
+from typing import Final, TypeAlias
+
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import FIRES, FUNCTION_SHIFT, TESTS, Fact, FunctionInfo
+from toolgun_glua.summary.recorder import Recorder
+from toolgun_glua.summary.terms import INSTANCE, NIL, UNKNOWN, literal, of_class, step
+from toolgun_glua.syntax.lexer import NAME
+from toolgun_glua.syntax.tree import Binary, Call, Field, Name, Node, Paren, String, Table
+
+Idiom: TypeAlias = Callable[[Recorder, Call, list[str]], str | None]
+"""Gets the terms of the arguments, padded with nil. Returns the result's term, if it knows it."""
+
+_PADDING: Final = [NIL] * 4
+_READ_ONLY: Final = frozenset(
+    "pairs ipairs next type istable IsValid tostring print PrintTable SortedPairs unpack assert "  # noqa: SIM905
+    "table.Count table.Copy table.HasValue table.IsEmpty table.insert table.remove".split()
+)
+_NETWORK_TYPES: Final = {
+    "String": terms.STRING,
+    "Bool": terms.BOOLEAN,
+    "Float": terms.NUMBER,
+    "Int": terms.NUMBER,
+    "Vector": "@Vector",
+    "Angle": "@Angle",
+    "Entity": "@Entity",
+}
+
+
+def apply(recorder: Recorder, call: Call, callee: str, colon: bool, args: list[str]) -> str:
+    """Record what a call does besides calling, and return the term of its first result."""
+    if args:
+        idiom = _METHODS.get(terms.last_name(callee)) if colon else _FUNCTIONS.get(callee)
+        if idiom is not None:
+            return idiom(recorder, call, args + _PADDING) or step(callee, ".:1")
+        if callee not in _READ_ONLY:
+            recorder.passed.update(args)
+    elif callee == "AddCSLuaFile":
+        recorder.load(callee, "", call)
+    return step(callee, ".:1")
+
+
+def attachment(callee: str, earlier: list[str]) -> str:
+    """What a function is attached to by being passed to `callee` after these arguments."""
+    if callee == "hook.Add" and len(earlier) == 2:
+        event = literal(earlier[0])
+        # An identifier that is not a string is passed as an extra first argument.
+        plain = earlier[1][0] == '"' or earlier[1] == terms.STRING
+        return f"GM.{event}" if event and plain and NAME.fullmatch(event) else ""
+    return "" if callee[0] in "?$#" else f"{callee}.:>{len(earlier) + 1}"
+
+
+def implemented_hook(owner: str, name: str) -> str:
+    """The member that a function is assigned to, if the engine might call it."""
+    if (
+        owner == "GM"
+        or owner[:1] == "%"
+        or ".:" in owner
+        or (owner[:1] == "#" and "PANEL" in owner)
+    ):
+        return f"{owner}.{name}"
+    return ""
+
+
+def pattern(node: Node) -> str:
+    """The text of a string expression, with `*` for the parts that are computed."""
+    if type(node) is String:
+        return node.value
+    if type(node) is Paren:
+        return pattern(node.inner)
+    if type(node) is Binary and node.op == "..":
+        return re.sub(r"\*+", "*", "".join(map(pattern, node.operands)))
+    if type(node) is Name:
+        return literal(node.term) or "*"
+    if type(node) is Call and type(node.callee) is Field:
+        callee = node.callee
+        if callee.name == "format" and (callee.colon or node.args):
+            return re.sub(
+                r"%[-\d.]*\w", "*", pattern(callee.owner if callee.colon else node.args[0])
+            )
+    return "*"
+
+
+def _loader(*hows: str) -> Idiom:
+    def load(recorder: Recorder, call: Call, args: list[str]) -> str | None:
+        path = pattern(call.args[0]) or "*"
+        for how in hows:
+            recorder.load(how, path, call.args[0])
+        if hows == ("require",) and NAME.fullmatch(path):
+            # A binary module leaves a global of its own name, which no Lua file shows.
+            recorder.facts[TESTS + path][Fact()] = None
+        return of_class("FILE", path) if hows == ("include",) and "*" not in path else None
+
+    return load
+
+
+def _class_of(kind: str, suffix: str = "") -> Idiom:
+    def result(recorder: Recorder, call: Call, args: list[str]) -> str | None:
+        name = literal(args[0])
+        return of_class(kind, name) + suffix if name else None
+
+    return result
+
+
+def _register(kind: str, *, name: int | None, table: int, base: int | None = None) -> Idiom:
+    def register(recorder: Recorder, call: Call, args: list[str]) -> str | None:
+        if name is not None and (registered := literal(args[name])):
+            recorder.inherit(of_class(kind, registered), args[table])
+        parent = "" if base is None else "Panel" if args[base] == NIL else literal(args[base])
+        recorder.inherit(args[table], of_class(kind, parent or "?"))
+        return None
+
+    return register
+
+
+def _define_baseclass(recorder: Recorder, call: Call, args: list[str]) -> str:
+    for table in recorder.identity.classes.values():
+        recorder.define(table, "Base", args[0], call.start)
+    return UNKNOWN
+
+
+def _setmetatable(recorder: Recorder, call: Call, args: list[str]) -> str:
+    base = step(args[1], ".__index")
+    if len(call.args) > 1 and type(call.args[1]) is Table:
+        base = UNKNOWN
+        for item in call.args[1].items:
+            if type(item.key) is String and item.key.value == "__index":
+                value = item.value
+                base = value.term if type(value) is Name or type(value) is Field else UNKNOWN
+    if terms.is_path(args[0]):
+        recorder.inherit(args[0], base)
+        return args[0]
+    return step(base, INSTANCE)
+
+
+def _accessors(
+    recorder: Recorder, owner: str, name: str, value: str, call: Call, *, setter: FunctionInfo
+) -> None:
+    text = literal(name)
+    if text is None or not NAME.fullmatch(text):
+        recorder.open(owner)
+        return
+    getter = FunctionInfo(("self",), False, True, True, 1, ((value,),))
+    for accessor, info in ((f"Get{text}", getter), (f"Set{text}", setter)):
+        recorder.define(owner, accessor, recorder.define_function(accessor, info), call.start)
+
+
+def _accessor_func(recorder: Recorder, call: Call, args: list[str]) -> None:
+    setter = FunctionInfo(("self", "value"), False, True, True, 1)
+    _accessors(recorder, args[0], args[2], UNKNOWN, call, setter=setter)
+    if (key := literal(args[1])) and NAME.fullmatch(key):
+        recorder.define(args[0], key, UNKNOWN, call.start)
+
+
+def _network_var(recorder: Recorder, call: Call, args: list[str]) -> None:
+    assert type(call.callee) is Field
+    receiver = call.callee.owner
+    owner = receiver.term if type(receiver) is Name or type(receiver) is Field else UNKNOWN
+    element = call.callee.name == "NetworkVarElement"
+    value = terms.NUMBER if element else _NETWORK_TYPES.get(literal(args[0]) or "", UNKNOWN)
+    # The slot before the name is optional.
+    name = args[(1 if args[1][0] == '"' else 2) + element]
+    setter = FunctionInfo(("self", "value"), False, True, True, 2, types=("", value.lstrip("@?")))
+    _accessors(recorder, owner, name, value, call, setter=setter)
+
+
+def _add_panel(recorder: Recorder, call: Call, args: list[str]) -> str | None:
+    assert type(call.callee) is Field
+    recorder.passed.update(args)
+    name = literal(args[0])
+    return step(call.callee.term, f'.:1"{name}') if name and NAME.fullmatch(name) else None
+
+
+def _module(recorder: Recorder, call: Call, args: list[str]) -> None:
+    names = (literal(args[0]) or "").split(".")
+    if not all(map(NAME.fullmatch, names)):
+        recorder.sandboxes.append((call.end, recorder.functions[0].end))
+        return
+    for depth, name in enumerate(names):
+        recorder.define(".".join(names[:depth]), name, terms.TABLE, call.start)
+    recorder.module = ".".join(names)
+
+
+def _setfenv(recorder: Recorder, call: Call, args: list[str]) -> str:
+    recorder.passed.update(args)
+    if args[0][0] == "=":
+        recorder.sandboxes.append(
+            (call.end, recorder.functions[recorder.context >> FUNCTION_SHIFT].end)
+        )
+    recorder.sandboxes += ((f.start, f.end) for f in recorder.functions if f.term == args[0])
+    return args[0]
+
+
+def _fire(recorder: Recorder, call: Call, args: list[str]) -> None:
+    recorder.note(FIRES + terms.escape(pattern(call.args[0])))
+
+
+def _first_argument(recorder: Recorder, call: Call, args: list[str]) -> str:
+    return args[0]
+
+
+_FUNCTIONS: Final[dict[str, Idiom]] = {
+    "include": _loader("include"),
+    "CompileFile": _loader("include"),
+    "AddCSLuaFile": _loader("AddCSLuaFile"),
+    "IncludeCS": _loader("include", "AddCSLuaFile"),
+    "require": _loader("require"),
+    "FindMetaTable": _class_of("META"),
+    "ents.Create": _class_of("ENT", INSTANCE),
+    "ents.CreateClientside": _class_of("ENT", INSTANCE),
+    "vgui.Create": _class_of("PANEL", INSTANCE),
+    "vgui.Register": _register("PANEL", name=0, table=1, base=2),
+    "vgui.RegisterTable": _register("PANEL", name=None, table=0, base=1),
+    "derma.DefineControl": _register("PANEL", name=0, table=2, base=3),
+    "scripted_ents.Register": _register("ENT", name=1, table=0),
+    "weapons.Register": _register("SWEP", name=1, table=0),
+    "effects.Register": _register("EFFECT", name=1, table=0),
+    "DEFINE_BASECLASS": _define_baseclass,
+    "setmetatable": _setmetatable,
+    "AccessorFunc": _accessor_func,
+    "module": _module,
+    "setfenv": _setfenv,
+    "debug.setfenv": _setfenv,
+    "assert": _first_argument,
+    "hook.Run": _fire,
+    "hook.Call": _fire,
+    "gamemode.Call": _fire,
+}
+_METHODS: Final[dict[str, Idiom]] = {
+    "NetworkVar": _network_var,
+    "NetworkVarElement": _network_var,
+    "Add": _add_panel,
+}

@@ -1,0 +1,147 @@
+"""The summary of one file."""
+
+from collections.abc import Iterator
+from typing import Final, TypeAlias
+
+from msgspec import Struct
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.realms import ALL, Realms
+
+Context: TypeAlias = int
+"""Where an expression stands: the realms that the conditions around it let through, whether it
+runs only sometimes, and the number of its function in `Body.functions`."""
+
+CONDITIONAL: Final = 8
+FUNCTION_SHIFT: Final = 4
+TOP_LEVEL: Final[Context] = ALL
+
+# What is done with a name that is read.
+VALUE: Final = 0
+TESTED: Final = 1
+CALLED: Final = 2
+CALLED_AS_METHOD: Final = 3
+OWNER: Final = 4
+RECEIVER: Final = 5
+INDEXED: Final = 6
+
+# Prefixes of the keys of facts that are not about one path.
+NAMED: Final = "*."
+"""Every definition of a member of this name, on whatever owner."""
+USES: Final = "!uses."
+"""The files that read this global."""
+TESTS: Final = "!tests."
+"""The files that test whether a global or member of this name exists."""
+RETURNS: Final = "!returns."
+"""What the files of this name return."""
+FIRES: Final = "!fires."
+"""Hook events that the workspace runs. `?` stands for a computed name."""
+SPELLS: Final = "!spells."
+"""Strings shaped like a name, from which the code may build a member, an event or a message."""
+DIALECT: Final = "!dialect."
+"""Words that files use as keywords although Lua does not know them."""
+
+
+class FunctionInfo(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    params: tuple[str, ...] = ()
+    """With `self` first, for a method."""
+    vararg: bool = False
+    method: bool = False
+    uses_first: bool = False
+    """Whether the body mentions its first parameter."""
+    required: int = 0
+    """How many arguments the body fails without."""
+    returns: tuple[tuple[str, ...], ...] = ()
+    """For each result, the terms that it may be."""
+    types: tuple[str, ...] = ()
+    """The annotated type of each parameter, or an empty string."""
+    deprecated: str | None = None
+
+
+class Fact(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """Something that other files can rely on. It has no position, so most edits change none."""
+
+    term: str = "?"
+    realms: Realms = ALL
+    owner: str = ""
+    nested: bool = False
+    """Established inside a function, rather than while the file loads."""
+    function: FunctionInfo | None = None
+
+
+class Load(Struct, frozen=True, array_like=True, gc=False):
+    """A call that loads or sends another file."""
+
+    how: str
+    """`include`, `AddCSLuaFile`, `require`, or `mention` for a `.lua` path given to other code."""
+    pattern: str
+    """The path, with `*` for each part that is computed. Empty for the file itself."""
+    realms: Realms
+    certain: bool
+    """Whether the call is sure to run when the file loads."""
+
+
+class Summary(Struct, array_like=True, gc=False):
+    facts: dict[str, list[Fact]]
+    loads: list[Load]
+    body: bytes
+    """The encoded `Body`. Only the check of this file needs it, and bytes are small."""
+
+
+class CallSite(Struct, array_like=True, gc=False):
+    start: int
+    name_end: int
+    """`start` to `name_end` is the last name of the callee."""
+    end: int
+    context: Context
+    colon: bool
+    args: list[str]
+    spans: list[int]
+    """The start and end of each argument."""
+    open: bool
+    """Whether the last argument is a call or `...`, and so any number of values."""
+
+    def span(self, argument: int) -> tuple[int, int]:
+        return self.spans[2 * argument], self.spans[2 * argument + 1]
+
+
+class FunctionSite(Struct, array_like=True, gc=False):
+    start: int
+    end: int
+    term: str
+    context: Context
+    attachment: str
+    """The hook that it implements, or `callee.:>n` for an argument, or an empty string."""
+
+
+class LocalSite(Struct, array_like=True, gc=False):
+    name: str
+    start: int
+    visible_from: int
+    visible_to: int
+
+
+class Body(Struct, array_like=True, gc=False):
+    reads: dict[str, list[int]]
+    """For each global and member: the offset, context and role of each read, in a flat list."""
+    writes: dict[str, list[int]]
+    """For each global and member: the offset and context of each assignment, in a flat list."""
+    calls: dict[str, list[CallSite]]
+    functions: list[FunctionSite]
+    """The file itself comes first."""
+    locals: list[LocalSite]
+    load_spans: list[tuple[int, int]]
+    """Where each of `Summary.loads` is."""
+    sandboxes: list[tuple[int, int]]
+    """Code that runs in an environment of its own, where any global may exist."""
+    module: str
+    """The table that `module()` made the file's environment."""
+    damaged: list[tuple[int, int]]
+    errors: list[Finding]
+    findings: list[Finding]
+    """From the rules that need the syntax alone."""
+
+
+def sites(flat: list[int]) -> Iterator[tuple[int, Context, int]]:
+    """The offset, context and role of each read in a list of `Body.reads`."""
+    return zip(flat[::3], flat[1::3], flat[2::3], strict=True)

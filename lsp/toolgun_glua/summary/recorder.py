@@ -1,0 +1,104 @@
+"""Collects what the walk finds, and holds the state of the place where the walk is."""
+
+from collections import Counter, defaultdict
+
+from msgspec import Struct
+
+from toolgun_glua.realms import ALL
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import (
+    CONDITIONAL,
+    FUNCTION_SHIFT,
+    NAMED,
+    TOP_LEVEL,
+    CallSite,
+    Context,
+    Fact,
+    FunctionInfo,
+    FunctionSite,
+    Load,
+)
+from toolgun_glua.syntax.tree import Node, Tree
+
+
+class Identity(Struct, frozen=True):
+    """What a file's place tells the walk."""
+
+    tag: str
+    """Sets this file's local tables and functions apart from those of other files."""
+    name: str
+    classes: dict[str, str]
+    """The terms of `ENT`, `SWEP`, `TOOL` and `EFFECT` in this file, where its path decides them."""
+
+
+class Recorder:
+    def __init__(self, tree: Tree, identity: Identity) -> None:
+        self.tree = tree
+        self.identity = identity
+        self.context: Context = TOP_LEVEL
+        self.module = ""
+        self.facts: defaultdict[str, dict[Fact, None]] = defaultdict(dict)
+        self.reads: defaultdict[str, list[int]] = defaultdict(list)
+        self.writes: defaultdict[str, list[int]] = defaultdict(list)
+        self.calls: defaultdict[str, list[CallSite]] = defaultdict(list)
+        self.functions = [FunctionSite(0, len(tree.tokens.text), "", TOP_LEVEL, "")]
+        self.loads: list[Load] = []
+        self.load_spans: list[tuple[int, int]] = []
+        self.sandboxes: list[tuple[int, int]] = []
+        self.passed: set[str] = set()
+        """Terms given to functions that might add members to them."""
+        self._named: Counter[str] = Counter()
+
+    def fresh(self, sigil: str, name: str) -> str:
+        """A root of its own. Numbering by name keeps it the same through edits elsewhere."""
+        self._named[name] = count = self._named[name] + 1
+        return f"{sigil}{self.identity.tag}{name}/{count}"
+
+    def note(self, key: str, term: str = terms.UNKNOWN, owner: str = "") -> None:
+        context = self.context
+        self.facts[key][Fact(term, context & ALL, owner, context >> FUNCTION_SHIFT != 0)] = None
+
+    def define(self, owner: str, name: str, value: str, offset: int) -> None:
+        """Record `owner.name = value`. The owner of a global is the empty string."""
+        if value[0] == "?":
+            value = terms.UNKNOWN
+        elif value[0] == '"' and len(value) > 80:
+            value = terms.STRING
+        if not owner:
+            key = name
+        elif terms.is_path(owner):
+            key = f"{owner}.{name}"
+            self.note(NAMED + name, value if value[0] == "$" else terms.UNKNOWN, owner)
+        else:
+            key = NAMED + name
+            self.note(key, value if value[0] == "$" else terms.UNKNOWN, _loose_owner(owner))
+            self.writes[key] += (offset, self.context)
+            return
+        self.note(key, value)
+        self.writes[key] += (offset, self.context)
+
+    def define_function(self, name: str, info: FunctionInfo) -> str:
+        term = self.fresh("$", name)
+        self.describe_function(term, info)
+        return term
+
+    def describe_function(self, term: str, info: FunctionInfo) -> None:
+        self.facts[term][Fact(function=info)] = None
+
+    def inherit(self, table: str, base: str) -> None:
+        if terms.is_path(table):
+            self.note(f"{table}.{terms.BASE}", terms.UNKNOWN if base[0] == "?" else base)
+
+    def open(self, table: str) -> None:
+        """Record that a table gets members whose names are computed."""
+        if table == "_G" or terms.is_path(table):
+            self.facts[f"{table}.{terms.ANY_KEY}"][Fact()] = None
+
+    def load(self, how: str, pattern: str, node: Node) -> None:
+        certain = not self.context & CONDITIONAL and self.context >> FUNCTION_SHIFT == 0
+        self.loads.append(Load(how, pattern, self.context & ALL, certain))
+        self.load_spans.append((node.start, node.end))
+
+
+def _loose_owner(owner: str) -> str:
+    return terms.UNKNOWN if owner[0] == "?" else owner
