@@ -13,6 +13,7 @@ COMMANDS = {
     "check": "find mistakes in addons, gamemodes and Lua files",
     "wiki": "read, search and sync the Garry's Mod wiki",
     "run": "run Lua in the game",
+    "call": "call any of the agents' tools, or list them",
     "lsp": "serve an editor, over stdio",
     "mcp": "serve a coding agent, over stdio",
 }

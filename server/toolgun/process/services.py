@@ -2,39 +2,88 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+from toolgun import home
+from toolgun.errors import ToolgunError
 
 if TYPE_CHECKING:
     from toolgun.game.games import Games
     from toolgun.process.analysis import Analysis
+    from toolgun.process.wiki_keeper import WikiKeeper
     from toolgun.tools.declare import Connection
     from toolgun_glua.api.dump import RealmDump
     from toolgun_glua.api.view import Api
+    from toolgun_glua.workspace import Workspace
     from toolgun_wiki.wiki import Wiki
 
 
 class Services:
-    """Use as `async with Services(root) as services`."""
+    """For one call, use `async with Services(root) as services`."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, log_file: Path | None = None) -> None:
         self.root = root
+        self.log_file = log_file
+        """Only the shared process has one."""
         self.connections: list[Connection] = []
+        self._started = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if "games" in vars(self):
-            await self.games.close()
+        await self.close()
+
+    async def close(self) -> None:
+        await self._started.aclose()
+
+    def start(self) -> None:
+        """Index, sync and look for games in the background, ahead of any need."""
+        self.analysis.scan_soon()
+        self.games  # noqa: B018
+        self.wiki_keeper.sync_in_background(self.analysis)
+
+    @cached_property
+    def version(self) -> str:
+        from importlib.metadata import PackageNotFoundError, version
+
+        try:
+            return version("toolgun")
+        except PackageNotFoundError:
+            return "checkout"
 
     @cached_property
     def analysis(self) -> Analysis:
-        """`await analysis.query(lambda workspace: ...)` answers from the files as they are now."""
-        from toolgun.process.analysis import Analysis
+        # Clients that know no project start us in one of these, and reading all of it takes ages.
+        is_project = self.root != self.root.parent and self.root != Path.home().resolve()
+        analysis = self._analyse([self.root] if is_project else [])
+        self._started.push_async_callback(analysis.close)
+        return analysis
 
-        return Analysis(self.root)
+    @asynccontextmanager
+    async def analysis_of(self, path: Path) -> AsyncIterator[Analysis]:
+        """A freshly scanned analysis that holds the path. Outsiders stay out of the shared one."""
+        shared = self.analysis
+        await shared.scan()
+        if await shared.run(lambda workspace: workspace.files(path)):
+            yield shared
+            return
+        if not await asyncio.to_thread(path.exists):
+            raise ToolgunError(f"{path} does not exist. Relative paths start at {self.root}.")
+        apart = self._analyse([path])
+        try:
+            for opened, text in shared.buffers.items():
+                if opened.is_relative_to(path):
+                    apart.set_buffer(self, opened, text)
+            await apart.scan()
+            yield apart
+        finally:
+            await apart.close()
 
     @cached_property
     def wiki(self) -> Wiki:
@@ -43,20 +92,45 @@ class Services:
         return open_wiki()
 
     @cached_property
+    def wiki_keeper(self) -> WikiKeeper:
+        from toolgun.process.wiki_keeper import WikiKeeper
+
+        keeper = WikiKeeper(self.wiki, self._layer_changed)
+        self._started.callback(keeper.close)
+        return keeper
+
+    @cached_property
     def games(self) -> Games:
         from toolgun.game.games import Games
 
         games = Games(on_dump=self._keep_dump)
         games.start()
+        self._started.push_async_callback(games.close)
         return games
 
     async def api(self) -> Api:
         """All layers of the API as they are now."""
-        from toolgun.knowledge import load_api
+        if "analysis" in vars(self):
+            return await self.analysis.reload_api()
+        return await asyncio.to_thread(_load_api, self.wiki, None)
 
-        return load_api(self.wiki.layer())
+    def _analyse(self, roots: list[Path]) -> Analysis:
+        from toolgun.process.analysis import Analysis
+
+        return Analysis(roots, partial(_load_api, self.wiki), home.cache("analysis"))
 
     def _keep_dump(self, dump: RealmDump) -> None:
         from toolgun import dumps
 
         dumps.save(dump)
+        self._layer_changed()
+
+    def _layer_changed(self) -> None:
+        if "analysis" in vars(self):
+            self.analysis.scan_soon()
+
+
+def _load_api(wiki: Wiki, workspace: Workspace | None) -> Api:
+    from toolgun.knowledge import load_api
+
+    return load_api(wiki.layer(), workspace)

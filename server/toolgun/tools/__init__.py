@@ -1,5 +1,31 @@
 """The tools that agents call, one module for each area."""
 
+from collections.abc import Collection
+
+from toolgun.errors import ToolgunError
+
+TOOLSETS = ("core",)
+
 MODULES: tuple[str, ...] = (
-    # Each declares tools, resources or prompts at its top level. One name a line.
+    "status",
+    "check",
+    "wiki",
 )
+
+
+def parse_toolsets(text: str) -> list[str]:
+    """Read `a,b` or `all`."""
+    names = [name.strip() for name in text.lower().split(",")]
+    for name in names:
+        if name not in (*TOOLSETS, "all"):
+            raise unknown_name("toolgun has no toolset", name, (*TOOLSETS, "all"))
+    return list(TOOLSETS) if "all" in names else names
+
+
+def unknown_name(problem: str, name: str, known: Collection[str]) -> ToolgunError:
+    """The error for a name that is not among the known ones, with the nearest of them."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower(), known, n=1)
+    advice = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return ToolgunError(f"{problem} {name[:80]!r}.{advice} It has: {', '.join(known) or 'none'}.")

@@ -20,11 +20,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, ParamSpec, get_args, 
 import msgspec
 
 from toolgun.errors import ToolgunError
+from toolgun.tools import unknown_name
 
 if TYPE_CHECKING:
     from toolgun.process.services import Services
 
-__all__ = ["Call", "Connection", "Image", "Reply", "Tool", "tool", "unknown_name"]
+__all__ = ["Call", "Connection", "Image", "Reply", "Tool", "tool"]
 
 MAX_REPLY_CHARACTERS = 40_000
 """Under the size at which clients move a result out of the model's sight."""
@@ -180,15 +181,6 @@ def tool(
     call does nothing more. `open_world` tools reach beyond this machine.
     """
     return lambda function: Tool(function, toolset, read_only, destructive, idempotent, open_world)
-
-
-def unknown_name(problem: str, name: str, known: Collection[str]) -> ToolgunError:
-    """The error for a name that is not among the known ones, with the nearest of them."""
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(name.lower(), known, n=1)
-    advice = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    return ToolgunError(f"{problem} {name[:80]!r}.{advice} It has: {', '.join(known) or 'none'}.")
 
 
 def capped(text: str) -> str:

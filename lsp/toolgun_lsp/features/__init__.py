@@ -1,0 +1,1 @@
+"""One LSP feature a module. Its `register(session)` is called during `initialize`."""

@@ -1,0 +1,174 @@
+"""Live diagnostics: the open documents at once, the rest of the workspace when typing pauses.
+
+They are pushed, because that reaches closed files in every editor. Only an editor that takes no
+pushed diagnostics is offered pulling; with both, it would show each one twice.
+"""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from lsprotocol import types
+
+from toolgun_glua.findings import Finding, Related
+from toolgun_glua.text import printable
+from toolgun_glua.workspace import Workspace
+from toolgun_lsp.session import Document, Session
+
+PAUSE_SECONDS = 0.15
+MAX_PER_FILE = 1000
+
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "info": types.DiagnosticSeverity.Information,
+    "hint": types.DiagnosticSeverity.Hint,
+}
+_TAGS = {"deprecated": [types.DiagnosticTag.Deprecated]}
+
+log = logging.getLogger(__name__)
+
+
+def register(session: Session) -> None:
+    pulls = session.capability("text_document.diagnostic")
+    if pulls and not session.capability("text_document.publish_diagnostics"):
+        _offer_pulling(session)
+    else:
+        session.background.append(_Publisher(session).run)
+
+
+def _offer_pulling(session: Session) -> None:
+    options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
+
+    @session.server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)
+    async def pull(params: types.DocumentDiagnosticParams) -> types.DocumentDiagnosticReport:
+        await session.analysis.indexed.wait()
+        document = session.document(params.text_document.uri)
+
+        def items(workspace: Workspace) -> list[types.Diagnostic]:
+            if document is None or (text := document.analysed(workspace)) is None:
+                return []
+            return _translate(session, workspace, text, workspace.findings(document.path))
+
+        return types.RelatedFullDocumentDiagnosticReport(await session.analysis.run(items))
+
+    async def ask_to_pull() -> None:
+        changed = session.changes()
+        while await changed.wait():
+            await session.analysis.indexed.wait()
+            if await _pause(changed):
+                await session.server.workspace_diagnostic_refresh_async(None)
+
+    if session.capability("workspace.diagnostics.refresh_support"):
+        session.background.append(ask_to_pull)
+
+
+async def _pause(changed: asyncio.Event) -> bool:
+    """Whether a moment passes with no further change."""
+    changed.clear()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(changed.wait(), PAUSE_SECONDS)
+    return not changed.is_set()
+
+
+class _Publisher:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        # What the editor shows: the text, the document's version, and the findings.
+        self._shown: dict[Path, tuple[str, int | None, Sequence[Finding]]] = {}
+        self._uris: dict[Path, str] = {}
+
+    async def run(self) -> None:
+        session = self._session
+        changed = session.changes()
+        while await changed.wait():
+            # Before that, a global from a file not yet read would count as undefined.
+            await session.analysis.indexed.wait()
+            changed.clear()
+            documents = dict(session.documents)
+            for job in (self._open_files, self._closed_files):
+                await session.analysis.run_steps(partial(job, documents, changed), self._send)
+                if changed.is_set() or not await _pause(changed):
+                    break
+
+    def _send(self, reports: list[types.PublishDiagnosticsParams | None]) -> None:
+        for report in filter(None, reports):
+            self._session.server.text_document_publish_diagnostics(report)
+
+    def _open_files(
+        self, documents: dict[Path, Document], changed: asyncio.Event, workspace: Workspace
+    ) -> Iterator[types.PublishDiagnosticsParams | None]:
+        for document in reversed(documents.values()):
+            yield self._report(workspace, document.path, document)
+            if changed.is_set():
+                return
+
+    def _closed_files(
+        self, documents: dict[Path, Document], changed: asyncio.Event, workspace: Workspace
+    ) -> Iterator[types.PublishDiagnosticsParams | None]:
+        folders = list(self._session.folders.real.values())
+        paths = dict.fromkeys(path for folder in folders for path in workspace.files(folder))
+        # Through a link, the workspace may know an open document by another path.
+        for path in documents:
+            paths.pop(workspace.source(path).path, None)
+        for path in self._shown.keys() - paths.keys() - documents.keys():
+            del self._shown[path]
+            yield types.PublishDiagnosticsParams(self._uris.pop(path), [])
+        for path in paths:
+            if changed.is_set():
+                return
+            if path not in documents:
+                yield self._report(workspace, path, None)
+
+    def _report(
+        self, workspace: Workspace, path: Path, document: Document | None
+    ) -> types.PublishDiagnosticsParams | None:
+        """The file's diagnostics, unless the editor has them already."""
+        try:
+            findings = workspace.findings(path)
+            if not (findings or document or path in self._shown):
+                return None
+            text = document.analysed(workspace) if document else workspace.text(path)
+            version = document.version if document else None
+            if text is None or self._shown.get(path) == (text, version, findings):
+                return None
+            diagnostics = _translate(self._session, workspace, text, findings)
+        except Exception:
+            log.exception("Checking %s failed", path)
+            return None
+        self._shown[path] = text, version, findings
+        self._uris[path] = self._session.uri(path)
+        return types.PublishDiagnosticsParams(self._uris[path], diagnostics, version)
+
+
+def _translate(
+    session: Session, workspace: Workspace, text: str, findings: Sequence[Finding]
+) -> list[types.Diagnostic]:
+    positions = {"": session.positions(text)}
+
+    def located(related: Related) -> types.DiagnosticRelatedInformation:
+        path = Path(related.path)
+        if related.path not in positions:
+            positions[related.path] = session.positions(workspace.text(path))
+        place = types.Location(
+            session.uri(path), positions[related.path].range(related.start, related.end)
+        )
+        return types.DiagnosticRelatedInformation(place, printable(related.message))
+
+    if len(findings) > MAX_PER_FILE:
+        findings = sorted(findings, key=lambda f: _SEVERITIES[f.severity])[:MAX_PER_FILE]
+    return [
+        types.Diagnostic(
+            range=positions[""].range(finding.start, finding.end),
+            message=printable(finding.message),
+            severity=_SEVERITIES[finding.severity],
+            code=finding.rule,
+            source="toolgun",
+            tags=_TAGS.get(finding.rule),
+            related_information=[located(related) for related in finding.related] or None,
+        )
+        for finding in findings
+    ]

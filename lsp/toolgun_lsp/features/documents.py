@@ -1,0 +1,46 @@
+"""Keep the text of open documents, and hand it to the analysis."""
+
+from dataclasses import replace
+
+from lsprotocol import types
+
+from toolgun_lsp.session import Document, Session
+
+
+def register(session: Session) -> None:
+    def store(document: Document) -> None:
+        session.documents.pop(document.path, None)
+        session.documents[document.path] = document
+        session.analysis.set_buffer(session, document.path, document.text)
+
+    @session.server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        if path := session.folders.path(item.uri):
+            store(Document(item.uri, path, item.version, item.text))
+            # Not every editor watches files.
+            session.analysis.scan_soon()
+
+    @session.server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        if not (document := session.document(params.text_document.uri)):
+            return
+        text = document.text
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                positions = session.positions(text)
+                start, end = sorted(map(positions.offset, (change.range.start, change.range.end)))
+                text = text[:start] + change.text + text[end:]
+            else:
+                text = change.text
+        store(replace(document, version=params.text_document.version, text=text))
+
+    @session.server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(_: types.DidSaveTextDocumentParams) -> None:
+        session.analysis.scan_soon()
+
+    @session.server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        if document := session.document(params.text_document.uri):
+            del session.documents[document.path]
+            session.analysis.set_buffer(session, document.path, None)

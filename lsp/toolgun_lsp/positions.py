@@ -1,0 +1,42 @@
+"""LSP positions, which count in the units that the editor chose, and offsets into a text."""
+
+from functools import cached_property
+
+from lsprotocol import types
+
+from toolgun_glua.text import LineIndex
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Positions:
+    def __init__(self, text: str, encoding: str) -> None:
+        self.text = text
+        self._codec, self._unit_bytes = _CODECS[encoding]
+
+    @cached_property
+    def _lines(self) -> LineIndex:
+        return LineIndex(self.text)
+
+    @cached_property
+    def _one_unit_each(self) -> bool:
+        return self.text.isascii() or self._units(self.text) == len(self.text)
+
+    def offset(self, position: types.Position) -> int:
+        column = position.character
+        if not self._one_unit_each and position.line < len(self._lines.starts):
+            encoded = self._lines.line(position.line).encode(self._codec, "replace")
+            column = len(encoded[: column * self._unit_bytes].decode(self._codec, "ignore"))
+        return self._lines.offset(position.line, column)
+
+    def position(self, offset: int) -> types.Position:
+        line, column = self._lines.position(offset)
+        if not self._one_unit_each:
+            column = self._units(self.text[offset - column : offset])
+        return types.Position(line, column)
+
+    def range(self, start: int, end: int) -> types.Range:
+        return types.Range(self.position(start), self.position(end))
+
+    def _units(self, text: str) -> int:
+        return len(text.encode(self._codec, "replace")) // self._unit_bytes

@@ -1,0 +1,79 @@
+"""Serve one editor on a pair of streams."""
+
+import asyncio
+import pkgutil
+import threading
+from importlib import import_module
+from typing import Any, cast
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.io_ import run_async
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+from toolgun_lsp import features
+from toolgun_lsp.host import Host
+from toolgun_lsp.session import Session
+from toolgun_lsp.uris import named_folders
+
+# pygls would end the whole process on `exit`, and its documents break lines where LSP does not.
+_REPLACED = (
+    types.EXIT,
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+)
+_FEATURES = tuple(
+    import_module(f"{features.__name__}.{module.name}")
+    for module in pkgutil.iter_modules(features.__path__)
+)
+
+
+class _Protocol(LanguageServerProtocol):
+    """Answers the requests that pygls would leave waiting."""
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        is_request = {"jsonrpc", "id", "method"} <= data.keys()
+        try:
+            if is_request and self._shutdown:
+                raise JsonRpcInvalidRequest("The server is shut down.")
+            if is_request and self._workspace is None and data["method"] != types.INITIALIZE:
+                raise JsonRpcServerNotInitialized("Send initialize first.")
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if is_request:
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+
+async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: Host) -> None:
+    server = LanguageServer("toolgun", host.version, protocol_cls=_Protocol)
+    session = Session(server, host)
+    for method in _REPLACED:
+        del server.protocol.fm.builtin_features[method]
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        if params.client_info:
+            host.on_client_named(params.client_info.name)
+        uris = [folder.uri for folder in params.workspace_folders or ()]
+        session.folders.add(named_folders(uris, params.root_uri, params.root_path))
+        session.analysis.set_roots(session, list(session.folders.real.values()))
+        for feature in _FEATURES:
+            feature.register(session)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        session.start()
+
+    @server.feature(types.SHUTDOWN)
+    def shutdown(_: None) -> None:
+        session.close()
+
+    server.protocol.set_writer(cast(Any, writer))
+    try:
+        await run_async(threading.Event(), reader, server.protocol)
+    finally:
+        session.close()

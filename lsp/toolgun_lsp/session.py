@@ -1,0 +1,97 @@
+"""One editor's connection: its documents, folders, position encoding and background work."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pygls.lsp.server import LanguageServer
+
+from toolgun_glua.text import printable
+from toolgun_glua.workspace import Workspace
+from toolgun_lsp.host import Host
+from toolgun_lsp.positions import Positions
+from toolgun_lsp.uris import Folders
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Document:
+    uri: str
+    path: Path
+    version: int
+    text: str
+
+    def analysed(self, workspace: Workspace) -> str | None:
+        """The text that the workspace has for this document, unless it is another by now.
+
+        It is another after a further keystroke, or when someone else wrote the file. Results for
+        that text would land on the wrong lines here.
+        """
+        text = workspace.text(self.path)
+        return text if text == self.text or _lines(text) == _lines(self.text) else None
+
+
+def _lines(text: str) -> list[str]:
+    return printable(text.replace("\r\n", "\n")).rstrip("\n").split("\n")
+
+
+class Session:
+    def __init__(self, server: LanguageServer, host: Host) -> None:
+        self.server = server
+        self.host = host
+        self.analysis = host.analysis
+        self.folders = Folders()
+        self.documents: dict[Path, Document] = {}
+        """The open ones, the latest edited last."""
+        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Each runs from `initialized` until the editor leaves."""
+        self._tasks: list[asyncio.Task[None]] = []
+        self._listeners: list[Callable[[], None]] = []
+
+    def capability(self, dotted_name: str) -> Any:
+        value = self.server.client_capabilities
+        for name in dotted_name.split("."):
+            value = value and getattr(value, name)
+        return value
+
+    def positions(self, text: str) -> Positions:
+        return Positions(text, self.server.workspace.position_encoding or "utf-16")
+
+    def document(self, uri: str) -> Document | None:
+        path = self.folders.path(uri)
+        return self.documents.get(path) if path else None
+
+    def uri(self, path: Path) -> str:
+        document = self.documents.get(path)
+        return document.uri if document else self.folders.uri(path)
+
+    def changes(self) -> asyncio.Event:
+        """An event, set at first, that is set again whenever the analysis changes."""
+        changed = asyncio.Event()
+        changed.set()
+        self._listeners.append(changed.set)
+        self.analysis.listeners.append(changed.set)
+        return changed
+
+    def start(self) -> None:
+        while self.background:
+            self._tasks.append(task := asyncio.create_task(self.background.pop()()))
+            task.add_done_callback(_report)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        while self._listeners:
+            self.analysis.listeners.remove(self._listeners.pop())
+        while self.documents:
+            self.analysis.set_buffer(self, self.documents.popitem()[0], None)
+        self.analysis.set_roots(self, [])
+
+
+def _report(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        log.error("An editor's background work failed", exc_info=error)

@@ -1,0 +1,27 @@
+"""The workspace's process, as a relay starts it: `python -P -m toolgun.process ROOT RECORD`."""
+
+import asyncio
+import faulthandler
+import gc
+import logging
+import os
+import sys
+from pathlib import Path
+
+from toolgun.process.server import Server
+
+
+def main(root: Path, record: Path) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    faulthandler.enable()
+    # The loop waits this long for the analysis thread after each of its system calls.
+    sys.setswitchinterval(0.001)
+    # Syntax trees are many small objects that live long; searching them for cycles finds nothing.
+    gc.set_threshold(50_000, 20, 100)
+    asyncio.new_event_loop().run_until_complete(Server(root, record).run())
+    # All is saved. A thread that waits on the network must not keep the process alive.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

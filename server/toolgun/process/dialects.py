@@ -1,0 +1,112 @@
+"""The little that a relay knows of LSP and MCP: framing, and what a new process must be told."""
+
+import json
+from abc import ABC, abstractmethod
+from typing import IO, Any, TypeAlias
+
+from toolgun.errors import ToolgunError
+
+MAX_MESSAGE_BYTES = 64 << 20
+
+Message: TypeAlias = dict[str, Any]
+
+
+def parse(body: bytes) -> Message:
+    """Whatever is malformed passes as a message that means nothing; the process reports it."""
+    try:
+        message = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    return message if isinstance(message, dict) else {}
+
+
+def field(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _too_large() -> ToolgunError:
+    return ToolgunError(f"A message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB.")
+
+
+class Dialect(ABC):
+    def __init__(self) -> None:
+        self.history: dict[str, list[bytes]] = {}
+        """The client's messages that still have an effect, by subject."""
+        self.finished = False
+        self.exit_code = 0
+
+    @abstractmethod
+    def read(self, stream: IO[bytes]) -> bytes | None:
+        """The next message's body, or None at the end of the stream."""
+
+    @abstractmethod
+    def frame(self, body: bytes) -> bytes: ...
+
+    @abstractmethod
+    def remember(self, message: Message, body: bytes) -> None:
+        """Take note of a message from the client."""
+
+
+class Mcp(Dialect):
+    def read(self, stream: IO[bytes]) -> bytes | None:
+        line = stream.readline(MAX_MESSAGE_BYTES + 1)
+        if len(line) > MAX_MESSAGE_BYTES:
+            raise _too_large()
+        return line.strip() if line else None
+
+    def frame(self, body: bytes) -> bytes:
+        return body + b"\n"
+
+    def remember(self, message: Message, body: bytes) -> None:
+        method, uri = message.get("method"), str(field(message, "params", "uri"))
+        if method in ("initialize", "notifications/initialized"):
+            self.history[method] = [body]
+        elif method == "resources/subscribe":
+            self.history[uri] = [body]
+        elif method == "resources/unsubscribe":
+            self.history.pop(uri, None)
+
+
+class Lsp(Dialect):
+    def read(self, stream: IO[bytes]) -> bytes | None:
+        length = None
+        while (line := stream.readline(1000)).strip() or (line and length is None):
+            name, _, value = line.partition(b":")
+            if name.lower() == b"content-length" and value.strip().isdigit():
+                length = int(value)
+            elif line.strip() and name.lower() != b"content-type":
+                raise ToolgunError(
+                    f"Expected an LSP header such as Content-Length, not {line[:60]!r}. "
+                    "`toolgun lsp` is for editors; agents use `toolgun mcp`."
+                )
+        if length is None:
+            return None
+        if length > MAX_MESSAGE_BYTES:
+            raise _too_large()
+        body = stream.read(length)
+        return body if len(body) == length else None
+
+    def frame(self, body: bytes) -> bytes:
+        return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+
+    def remember(self, message: Message, body: bytes) -> None:
+        uri = str(field(message, "params", "textDocument", "uri"))
+        match message.get("method"):
+            case "initialize" | "initialized" | "shutdown" as method:
+                self.history[method] = [body]
+            case "workspace/didChangeWorkspaceFolders" as method:
+                self.history.setdefault(method, []).append(body)
+            case "textDocument/didOpen":
+                self.history[uri] = [body]
+            case "textDocument/didChange" if uri in self.history:
+                changes = field(message, "params", "contentChanges")
+                if isinstance(changes, list) and any(not field(c, "range") for c in changes):
+                    del self.history[uri][1:]
+                self.history[uri].append(body)
+            case "textDocument/didClose":
+                self.history.pop(uri, None)
+            case "exit":
+                self.finished = True
+                self.exit_code = 0 if "shutdown" in self.history else 1

@@ -1,0 +1,141 @@
+"""Reach the workspace's process from a relay, and start it when there is none."""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+from toolgun import bundled
+from toolgun.errors import ToolgunError
+from toolgun.process import link
+
+if TYPE_CHECKING:
+    import subprocess
+
+START_SECONDS = 60
+LOG_DAYS = 7
+
+
+class Attachment(NamedTuple):
+    socket: socket.socket
+    incoming: IO[bytes]
+    log: Path
+
+    def close(self) -> None:
+        self.incoming.close()
+        self.socket.close()
+
+
+def attach(root: Path, hello: Mapping[str, object]) -> Attachment:
+    path = link.record_path(root)
+    record = link.read_record(path)
+    attachment = (record and _connect(path, record)) or _start_once(root, path, dead=record)
+    attachment.socket.sendall(json.dumps(hello).encode() + b"\n")
+    return attachment
+
+
+def _connect(path: Path, record: link.Record) -> Attachment | None:
+    try:
+        # Windows takes two seconds to report a closed port.
+        connection = socket.create_connection((link.HOST, record.port), timeout=1)
+    except OSError:
+        return None
+    attachment = Attachment(connection, connection.makefile("rb"), link.log_path(path))
+    with suppress(OSError):
+        connection.settimeout(link.HANDSHAKE_SECONDS)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        theirs, ours = attachment.incoming.readline(100).strip(), link.new_secret().encode()
+        connection.sendall(b"%s %s\n" % (ours, link.proof(record.token, "relay", theirs)))
+        if link.proves(attachment.incoming.readline(100).strip(), record.token, "process", ours):
+            connection.settimeout(None)
+            return attachment
+    attachment.close()
+    return None
+
+
+def _start_once(root: Path, path: Path, dead: link.Record | None) -> Attachment:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(path.with_name("start.lock"), timeout=2 * START_SECONDS):
+            # Another relay may have started one while we waited for the lock.
+            record = link.read_record(path)
+            if record and record != dead and (attachment := _connect(path, record)):
+                return attachment
+            _remove_old_logs(path.parent)
+            return _await_process(_spawn(root, path), path, dead=record)
+    except Timeout as error:
+        raise ToolgunError(f"Another toolgun holds {error.lock_file}. End it first.") from None
+    except OSError as error:
+        raise ToolgunError(f"Cannot start the workspace's process: {error}") from None
+
+
+def _await_process(
+    process: subprocess.Popen[bytes], path: Path, dead: link.Record | None
+) -> Attachment:
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        record = link.read_record(path)
+        if record and record != dead and (attachment := _connect(path, record)):
+            return attachment
+        time.sleep(0.005)
+    process.kill()
+    log = link.log_path(path)
+    last_line = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+    raise ToolgunError(f"The workspace's process did not start. {log} ends with: {last_line}")
+
+
+def _remove_old_logs(folder: Path) -> None:
+    for log in folder.glob("*.log"):
+        with suppress(OSError):
+            old = log.stat().st_mtime < time.time() - LOG_DAYS * 24 * 3600
+            if old and not log.with_suffix(".json").exists():
+                log.unlink()
+
+
+def _spawn(root: Path, path: Path) -> subprocess.Popen[bytes]:
+    """Start the process so that it outlives this relay and holds none of its pipes or folders."""
+    import subprocess
+    from functools import partial
+
+    with link.log_path(path).open("ab") as log:
+        start: partial[subprocess.Popen[bytes]] = partial(
+            subprocess.Popen,
+            [sys.executable, "-P", "-m", "toolgun.process", str(root), str(path)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd=path.parent,
+            env=_environment(root),
+        )
+        if sys.platform == "win32":
+            # Not DETACHED_PROCESS: with it, a virtual environment's launcher opens a window.
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            try:
+                return start(creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+            except PermissionError:
+                # The client's job object lets nothing leave. Other relays recover when it ends.
+                return start(creationflags=flags)
+        else:
+            return start(start_new_session=True)
+
+
+def _environment(root: Path) -> dict[str, str]:
+    """Ours, with paths that hold in another folder, and with no way to import the workspace."""
+    environment = dict(os.environ)
+    if home := environment.get("TOOLGUN_HOME"):
+        environment["TOOLGUN_HOME"] = os.path.abspath(home)
+    if entries := environment.get("PYTHONPATH"):
+        ours = {package.parent for package in bundled.package_dirs()}
+        folders = (Path(entry).resolve() for entry in entries.split(os.pathsep))
+        environment["PYTHONPATH"] = os.pathsep.join(
+            str(folder) for folder in folders if folder in ours or not folder.is_relative_to(root)
+        )
+    return environment

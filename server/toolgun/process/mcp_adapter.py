@@ -1,0 +1,156 @@
+"""Serve the catalog's tools to one MCP client, of either protocol era."""
+
+import asyncio
+import base64
+import hashlib
+import logging
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, cast
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel.server import Server
+from mcp.server.stdio import stdio_server
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from toolgun.errors import ToolgunError
+from toolgun.process.services import Services
+from toolgun.tools.catalog import Catalog
+from toolgun.tools.declare import Call, Connection, Reply, Tool
+
+INSTRUCTIONS = (
+    "Tools for Garry's Mod addons. Code runs in three realms (server, client, menu) with different "
+    "APIs. Look a function up with wiki_page, wiki_search or api_search before you use it, run "
+    "lua_check after each edit, and try code in the running game with lua_exec."
+)
+
+log = logging.getLogger(__name__)
+
+
+async def serve(
+    reader: asyncio.StreamReader,
+    writer: asyncio.StreamWriter,
+    services: Services,
+    connection: Connection,
+) -> None:
+    server = create_server(Catalog.load(), services, connection)
+    lines = cast(Any, _Lines(reader, writer))
+    async with stdio_server(lines, lines) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def create_server(catalog: Catalog, services: Services, connection: Connection) -> Server[Any]:
+    def note_client(context: ServerRequestContext[Any]) -> None:
+        if (params := context.session.client_params) and params.client_info:
+            connection.client = params.client_info.name
+
+    async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
+        note_client(context)
+        return types.ListToolsResult(tools=[_listed(tool) for tool in catalog.offered(connection)])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        note_client(context)
+        questions = _Questions(context, params)
+        call = Call(services, connection, context.session.report_progress, questions.ask)
+        try:
+            reply = await catalog.find(params.name, connection).invoke(call, params.arguments or {})
+        except _Unanswered as unanswered:
+            return unanswered.result
+        except ToolgunError as error:
+            reply = Reply(str(error), failed=True)
+        except Exception as error:
+            log.exception("%s failed", params.name)
+            reply = Reply(f"A bug in toolgun: {error!r}. `status` names the log.", failed=True)
+        return _result(reply)
+
+    return Server(
+        "toolgun",
+        version=services.version,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _listed(tool: Tool[Any]) -> types.Tool:
+    hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=tool.open_world)
+    if not tool.read_only:
+        hints.destructive_hint, hints.idempotent_hint = tool.destructive, tool.idempotent
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
+    )
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    # File names can hold lone surrogates, which UTF-8 cannot.
+    text = reply.text.encode(errors="backslashreplace").decode()
+    content: list[types.ContentBlock] = [types.TextContent(text=text)]
+    for image in reply.images:
+        data = base64.b64encode(image.data).decode()
+        content.append(types.ImageContent(data=data, mime_type=image.mime_type))
+    return types.CallToolResult(content=content, is_error=reply.failed)
+
+
+class _Unanswered(BaseException):
+    """Ends a call that the client will repeat with the user's answer. No tool should catch it."""
+
+    def __init__(self, result: types.InputRequiredResult) -> None:
+        self.result = result
+
+
+class _Questions:
+    """The confirmations of one call."""
+
+    def __init__(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> None:
+        self._context = context
+        self._answers = params.input_responses or {}
+        # Only the latest answer comes with a repeated call. The earlier ones ride in its state.
+        self._earlier = dict(
+            word.partition("=")[::2] for word in (params.request_state or "").split()
+        )
+
+    async def ask(self, question: str) -> bool | None:
+        capabilities = self._context.session.client_capabilities
+        modes = capabilities.elicitation if capabilities else None
+        if modes is None or (modes.form is None and modes.url is not None):
+            return None
+        no_fields = {"type": "object", "properties": {}}
+        if self._context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            session, request = self._context.session, self._context.request_id
+            return (await session.elicit_form(question, no_fields, request)).action == "accept"
+        key = hashlib.sha256(question.encode()).hexdigest()[:16]
+        if isinstance(answer := self._answers.get(key), types.ElicitResult):
+            self._earlier[key] = answer.action
+        if key in self._earlier:
+            return self._earlier[key] == "accept"
+        form = types.ElicitRequestFormParams(message=question, requested_schema=no_fields)
+        state = " ".join(f"{asked}={action}" for asked, action in self._earlier.items())
+        requests: types.InputRequests = {key: types.ElicitRequest(params=form)}
+        raise _Unanswered(
+            types.InputRequiredResult(input_requests=requests, request_state=state or None)
+        )
+
+
+class _Lines:
+    """A socket in the shape of the text files that the SDK's stdio transport takes."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader, self._writer = reader, writer
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        with suppress(ConnectionError):
+            async for line in self._reader:
+                if line.strip():
+                    yield line.decode("utf-8-sig", "replace")
+
+    async def write(self, text: str) -> None:
+        self._writer.write(text.encode())
+
+    async def flush(self) -> None:
+        with suppress(ConnectionError):
+            await self._writer.drain()

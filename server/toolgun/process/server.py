@@ -1,0 +1,99 @@
+"""Accept relays, serve each its protocol, and end soon after the last one has left."""
+
+import asyncio
+import json
+import logging
+import os
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from toolgun.process import link
+from toolgun.process.dialects import MAX_MESSAGE_BYTES
+from toolgun.process.services import Services
+from toolgun.tools.declare import Connection
+
+FIRST_CLIENT_SECONDS = 30
+LINGER_SECONDS = 3
+CLOSING_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, root: Path, record_path: Path) -> None:
+        self._services = Services(root, log_file=link.log_path(record_path))
+        self._record_path = record_path
+        self._token = link.new_secret()
+        self._importing = asyncio.Lock()
+        self._unused = asyncio.Event()
+        self._countdown: asyncio.TimerHandle | None = None
+
+    async def run(self) -> None:
+        listener = await asyncio.start_server(self._accept, link.HOST, limit=MAX_MESSAGE_BYTES + 1)
+        record = link.Record(listener.sockets[0].getsockname()[1], self._token, os.getpid())
+        link.write_record(self._record_path, record)
+        self._count_down(FIRST_CLIENT_SECONDS)
+        await self._unused.wait()
+        # A relay that arrives from here on finds no process, and starts one.
+        with suppress(OSError):
+            if link.read_record(self._record_path) == record:
+                self._record_path.unlink()
+        listener.close()
+        await asyncio.wait([asyncio.create_task(self._services.close())], timeout=CLOSING_SECONDS)
+
+    def _count_down(self, seconds: float) -> None:
+        if self._countdown:
+            self._countdown.cancel()
+        self._countdown = asyncio.get_running_loop().call_later(seconds, self._end_if_unused)
+
+    def _end_if_unused(self) -> None:
+        if not self._services.connections:
+            self._unused.set()
+
+    async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        try:
+            async with asyncio.timeout(link.HANDSHAKE_SECONDS):
+                hello = await self._handshake(reader, writer)
+            if hello and not self._unused.is_set():
+                await self._serve(reader, writer, hello)
+        except (ConnectionError, EOFError, TimeoutError):
+            pass
+        except Exception:
+            log.exception("A connection failed")
+        finally:
+            writer.close()
+
+    async def _handshake(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> dict[str, Any] | None:
+        ours = link.new_secret().encode()
+        writer.write(ours + b"\n")
+        # Of a fixed size, so that a stranger cannot make us keep much.
+        theirs, _, answer = (await reader.readexactly(2 * len(ours) + 2)).strip().partition(b" ")
+        if not link.proves(answer, self._token, "relay", ours):
+            return None
+        writer.write(link.proof(self._token, "process", theirs) + b"\n")
+        return dict(json.loads(await reader.readuntil()))
+
+    async def _serve(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, hello: dict[str, Any]
+    ) -> None:
+        is_editor = hello["protocol"] == "lsp"
+        connection = Connection(
+            hello.get("toolsets"),
+            hello.get("read_only", False),
+            kind="editor" if is_editor else "agent",
+        )
+        self._services.connections.append(connection)
+        try:
+            # Each library takes a second to import, during which the other clients are served.
+            async with self._importing:
+                name = f"toolgun.process.{'lsp' if is_editor else 'mcp'}_adapter"
+                adapter = await asyncio.to_thread(import_module, name)
+            self._services.start()
+            await adapter.serve(reader, writer, self._services, connection)
+        finally:
+            self._services.connections.remove(connection)
+            self._count_down(LINGER_SECONDS)

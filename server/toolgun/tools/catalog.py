@@ -1,0 +1,38 @@
+"""All tools, and which of them a connection may see and call."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any, Self
+
+from toolgun.errors import ToolgunError
+from toolgun.tools import MODULES, unknown_name
+from toolgun.tools.declare import Connection, Tool
+
+
+class Catalog:
+    def __init__(self, tools: Iterable[Tool[Any]]) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+
+    @classmethod
+    def load(cls) -> Self:
+        modules = [import_module(f"toolgun.tools.{name}") for name in MODULES]
+        return cls(v for module in modules for v in vars(module).values() if isinstance(v, Tool))
+
+    def offered(self, connection: Connection) -> list[Tool[Any]]:
+        return [tool for tool in self.tools.values() if not _refusal(tool, connection)]
+
+    def find(self, name: str, connection: Connection) -> Tool[Any]:
+        if name not in self.tools:
+            names = [tool.name for tool in self.offered(connection)]
+            raise unknown_name("toolgun has no tool", name, names)
+        if refusal := _refusal(self.tools[name], connection):
+            raise ToolgunError(refusal)
+        return self.tools[name]
+
+
+def _refusal(tool: Tool[Any], connection: Connection) -> str:
+    if connection.read_only and not tool.read_only:
+        return f"{tool.name} can change a game or a file, and this connection is --read-only."
+    if connection.toolsets is not None and tool.toolset not in connection.toolsets:
+        return f"{tool.name} is in the toolset {tool.toolset}, which --toolsets leaves out."
+    return ""

@@ -1,0 +1,140 @@
+"""`lua_check`: the checker's findings, a page at a time."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
+
+from msgspec import Meta
+
+from toolgun.errors import ToolgunError
+from toolgun.tools.declare import Call, tool
+from toolgun_glua import realms
+from toolgun_glua.findings import Finding, Severity
+from toolgun_glua.text import LineIndex, printable
+
+if TYPE_CHECKING:
+    from toolgun_glua.workspace import Workspace
+
+PAGE_SIZE = 50
+EXCERPT_WIDTH = 120
+SEVERITIES = get_args(Severity)
+
+
+class _Checked(NamedTuple):
+    label: str
+    text: str
+    findings: Sequence[Finding]
+    realms: realms.Realms
+    unsaved: bool = False
+
+
+@tool(toolset="core", read_only=True)
+async def lua_check(
+    call: Call,
+    path: Annotated[str, "A file or folder, absolute or from the workspace's root"] = "",
+    code: Annotated[str | None, "A snippet. It sees the workspace's globals"] = None,
+    realm: Annotated[
+        Literal["server", "client", "shared", "menu"] | None, "Where the snippet would run"
+    ] = None,
+    page: Annotated[int, Meta(ge=1)] = 1,
+) -> str:
+    """Find mistakes in GLua without running it: syntax, unknown names, wrong realms, wrong calls.
+
+    Checks a snippet, a file, a folder or, with no arguments, the whole workspace. Sees the editor's
+    unsaved text.
+    """
+    services = call.services
+    target = _located(services.root, path)
+    assumed = realms.SHARED if realm == "shared" else realms.BY_NAME.get(realm or "", 0)
+    if code is not None:
+        analysis = services.analysis
+        await analysis.scan()
+        await services.wiki_keeper.fetch_for(analysis, set(re.findall(r"\w+", code)))
+
+        def check_snippet(workspace: Workspace) -> _Checked:
+            is_known = bool(path) and target.suffix == ".lua" and workspace.files(target)
+            where = assumed or (workspace.realms(target) if is_known else 0)
+            return _Checked("snippet", code, workspace.check_snippet(code, where), where)
+
+        checked = [await analysis.run(check_snippet)]
+    else:
+        checked = []
+        async with services.analysis_of(target) as analysis:
+            await services.wiki_keeper.fetch_for(analysis)
+            job = partial(_check_files, services.root, target, assumed, analysis.buffers)
+            await analysis.run_steps(job, checked.extend)
+        if not checked:
+            raise ToolgunError(f"There are no Lua files in {target}.")
+    notice = [] if (await services.api()).complete else [_PARTIAL]
+    return printable("\n".join([_summary(checked), *notice, *_page(checked, page)]))
+
+
+_PARTIAL = "Unknown names may be missed, as the wiki is not all here. `status` says why."
+
+
+def _located(root: Path, path: str) -> Path:
+    # Agents on any system write either slash.
+    named = Path(os.path.abspath(root / os.path.expanduser(path.replace("\\", "/"))))
+    if "\0" in path:
+        raise ToolgunError("A path cannot hold a NUL character.")
+    return named if named.is_relative_to(root) else Path(os.path.realpath(named))
+
+
+def _check_files(
+    root: Path,
+    target: Path,
+    assumed: realms.Realms,
+    buffers: dict[Path, str],
+    workspace: Workspace,
+) -> Iterator[_Checked]:
+    for path in workspace.files(target):
+        label = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        where = workspace.realms(path)
+        if assumed and not where:
+            where, findings = assumed, workspace.check_snippet(workspace.text(path), assumed)
+        else:
+            findings = workspace.findings(path)
+        text = workspace.text(path) if findings or path in buffers else ""
+        yield _Checked(label, text, findings, where, buffers.get(path) == text)
+
+
+def _summary(checked: list[_Checked]) -> str:
+    counts = Counter(finding.severity for file in checked for finding in file.findings)
+    found = ", ".join(_counted(counts[name], name) for name in SEVERITIES if counts[name])
+    if len(checked) > 1:
+        return f"{found or 'No problems'} in {len(checked)} files."
+    (file,) = checked
+    notes = [realms.describe(file.realms) if file.realms else "realm unknown"]
+    notes += ["as it is in the editor"] * file.unsaved
+    return f"{found or 'No problems'} in {file.label} ({'; '.join(notes)})."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _page(checked: list[_Checked], page: int) -> Iterator[str]:
+    """The worst findings come first, so that the first page is the one that matters."""
+    every = [(file, finding) for file in checked for finding in file.findings]
+    every.sort(key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[0].label, pair[1].start))
+    pages = max(1, -(-len(every) // PAGE_SIZE))
+    if page > pages:
+        raise ToolgunError(f"There is no page {page}: the findings fill {_counted(pages, 'page')}.")
+    indexes: dict[str, LineIndex] = {}
+    for file, finding in every[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        if file.label not in indexes:
+            indexes[file.label] = LineIndex(file.text)
+        line, column = indexes[file.label].position(finding.start)
+        place = f"{file.label}:{line + 1}:{column + 1}"
+        yield f"{place}: {finding.severity} [{finding.rule}] {finding.message}"
+        first = max(0, column - EXCERPT_WIDTH * 2 // 3)
+        if excerpt := indexes[file.label].line(line)[first : first + EXCERPT_WIDTH].strip():
+            yield f"    {excerpt}"
+    if page < pages:
+        yield f"Page {page} of {pages}. Call again with page={page + 1}, or with a narrower path."
