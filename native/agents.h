@@ -1,0 +1,6 @@
+// Each link's agent in each realm: starting it, calling it and closing it. Main thread only.
+#pragma once
+
+// Starts missing agents, gives busy ones their tick, and runs the queued requests.
+void agents_frame(void);
+void agents_realm_lost(int realm, const char *reason);

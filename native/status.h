@@ -1,0 +1,17 @@
+// What the network thread can say of the game while the main thread is frozen.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define STATUS_SIZE 256
+
+typedef enum { PRESENCE_DOWN, PRESENCE_UP, PRESENCE_LOCKED } Presence;
+
+void status_start(bool has_console);
+void status_set_realm(int realm, Presence presence);
+void status_count_frame(double now);
+
+// These need the lock to be held.
+void status_notice_stall(void);
+size_t status_json(char json[STATUS_SIZE]);

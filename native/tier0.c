@@ -1,0 +1,73 @@
+#include "tier0.h"
+
+#include "platform.h"
+
+#define SPEW_CONTINUE 1
+
+typedef int (*Spew)(int level, const char *text);
+
+typedef struct {
+    int channel, flags, severity;
+    unsigned char color[4];
+} LoggingContext;
+
+static ConsoleSink sink;
+static Spew previous_spew;
+static Spew (*get_spew)(void);
+static void (*set_spew)(Spew);
+static const unsigned char *(*get_spew_color)(void);
+
+static Function symbol(const char *name) {
+    return platform_symbol(platform_library("tier0"), name);
+}
+
+static int on_spew(int level, const char *text) {
+    static const unsigned char white[4] = {255, 255, 255, 255};
+    const unsigned char *color = get_spew_color ? get_spew_color() : NULL;
+    if (text) sink(level, color ? color : white, text);
+    return previous_spew ? previous_spew(level, text) : SPEW_CONTINUE;
+}
+
+static void METHOD on_log(void *self, const LoggingContext *context, const char *text) {
+    (void)self;
+    if (text) sink(context->severity, context->color, text);
+}
+
+bool tier0_capture_console(ConsoleSink console_sink) {
+    // An ILoggingListener: Log is slot 0, and there is no destructor.
+    static const Function methods[] = {(Function)on_log};
+    static const Function *listener = methods;
+
+    sink = console_sink;
+    get_spew = (Spew(*)(void))symbol("GetSpewOutputFunc");
+    set_spew = (void (*)(Spew))symbol("SpewOutputFunc");
+    if (get_spew && set_spew) {
+        get_spew_color = (const unsigned char *(*)(void))symbol("GetSpewOutputColor");
+        previous_spew = get_spew();
+        set_spew(on_spew);
+        return true;
+    }
+    void (*listen)(void *) = (void (*)(void *))symbol("LoggingSystem_RegisterLoggingListener");
+    if (listen) listen(&listener);
+    return listen != NULL;
+}
+
+// Any other function may be chained to ours, and taking over from it would make a loop.
+void tier0_keep_console(void) {
+    if (get_spew && set_spew && get_spew() == previous_spew) set_spew(on_spew);
+}
+
+const char *tier0_command_line(void) {
+    const char *(*get)(void) = (const char *(*)(void))symbol("Plat_GetCommandLine");
+    const char *line = get ? get() : NULL;
+    return line ? line : "";
+}
+
+void tier0_warn(const char *format, const char *detail) {
+    void (*warning)(const char *, ...) = (void (*)(const char *, ...))symbol("Warning");
+    if (warning) {
+        warning(format, detail);
+    } else {
+        fprintf(stderr, format, detail);
+    }
+}
