@@ -1,0 +1,2 @@
+ENT.Type = "anim"
+ENT.Spawnable = false

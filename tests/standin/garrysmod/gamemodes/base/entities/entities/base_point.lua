@@ -1,0 +1,2 @@
+ENT.Type = "point"
+ENT.Spawnable = false

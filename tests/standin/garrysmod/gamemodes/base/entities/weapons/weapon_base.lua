@@ -1,0 +1,2 @@
+SWEP.PrintName = "Scripted Weapon"
+SWEP.Spawnable = false

@@ -1,0 +1,5 @@
+GM.Name = "Base Gamemode"
+
+function GM.Initialize() end
+
+function GM.Think() end

@@ -1,0 +1,4 @@
+DeriveGamemode("base")
+
+GM.Name = "Sandbox"
+GM.IsSandboxDerived = true

@@ -1,0 +1,11 @@
+include("init_menu.lua")
+
+require("gamemode")
+require("scripted_ents")
+require("weapons")
+if CLIENT then
+    require("effects")
+end
+
+include("extensions/net.lua")
+include("extensions/player.lua")

@@ -1,0 +1,34 @@
+-- The library behind both `scripted_ents` and `weapons`. Returns it, and its definitions by class.
+return function(register_event, default_base)
+    local library, definitions = {}, {}
+
+    function library.Get(class)
+        local definition = table.Copy(definitions[class])
+        local base = definition and definition.Base ~= class and library.Get(definition.Base)
+        return base and table.Inherit(definition, base) or definition
+    end
+
+    -- Registering a class again also changes the entities that exist.
+    function library.Register(definition, class)
+        if hook.Run(register_event, definition, class) == false then
+            return
+        end
+        definition.ClassName, definition.Base = class, definition.Base or default_base(definition)
+        local known = definitions[class]
+        definitions[class] = definition
+        for _, entity in ipairs(known and ents.FindByClass(class) or {}) do
+            table.Merge(entity:GetTable(), definition)
+            if entity.OnReloaded then
+                entity:OnReloaded()
+            end
+        end
+    end
+
+    function library.OnLoaded()
+        for class in pairs(definitions) do
+            baseclass.Set(class, library.Get(class))
+        end
+    end
+
+    return library, definitions
+end
