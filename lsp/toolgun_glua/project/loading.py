@@ -65,7 +65,9 @@ class LoadGraph:
         flow = _Flow(edges)
         for source in self.sources:
             if realms := source.place.entry or self._fallback_entry(source):
-                flow.spread(source, realms, realms)
+                # A client cannot run an entity or a weapon that was never sent to it.
+                unsent = realms == SHARED and source not in sent
+                flow.spread(source, realms, SERVER if unsent else realms)
         loaded = set(flow.may)
         # The rest is loaded by code that computes the path, so names are the best evidence.
         for source in self.sources:
@@ -78,6 +80,8 @@ class LoadGraph:
             convention = source.place.convention
             if source not in known:
                 flow.spread(source, ALL, 0, avoiding=by_convention)
+            elif flow.may[source] == MENU:
+                continue
             elif source in mentioned and not source.place.entry:
                 flow.spread(source, convention or SHARED, 0)
             elif convention != SERVER and source in sent:
