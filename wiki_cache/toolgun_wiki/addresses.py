@@ -23,6 +23,7 @@ def is_valid(address: str) -> bool:
     return (
         len(address) <= 300
         and address.isprintable()
+        and "#" not in address
         and not {"", ".", ".."}.intersection(address.split("/"))
     )
 
@@ -30,7 +31,12 @@ def is_valid(address: str) -> bool:
 def url(base: str, address: str) -> str:
     from urllib.parse import quote
 
-    return f"{base}/{quote(address, safe='/:')}"
+    return f"{base}/{quote(address, safe='/:#')}"
+
+
+def page_of(address: str) -> str:
+    """An enum value or a field is addressed within its page, as `Enums/KEY#KEY_E`."""
+    return address.partition("#")[0]
 
 
 def without_suffix(address: str) -> str:

@@ -74,7 +74,7 @@ def _libraries(entries: Mapping[tuple[str, str], Entry]) -> Iterator[Entry]:
             library = libraries.get(key)
             if library is None:
                 # An enum table has no page but that of its values.
-                address = member.address if member.address.startswith("Enums/") else ""
+                address = addresses.page_of(member.address) if "#" in member.address else ""
                 library = entries.get(key) or Entry(*key, "library", "wiki", address=address)
                 if library.kind == "library":
                     library = replace(library, realms=0)

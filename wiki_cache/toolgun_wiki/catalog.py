@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from toolgun_wiki.addresses import last_name, page_of
+
 
 class Catalog(msgspec.Struct, frozen=True):
     revision: bytes
@@ -23,3 +25,11 @@ class Catalog(msgspec.Struct, frozen=True):
         """The pages to fetch so that code which uses these names checks as with the full wiki."""
         used = sorted(self.missing_by_name.keys() & {name.lower() for name in names})
         return [*self.missing_essential, *(a for name in used for a in self.missing_by_name[name])]
+
+    def missing_among(self, wanted: Iterable[str]) -> list[str]:
+        return [
+            address
+            for address in map(page_of, wanted)
+            if address in self.missing_essential
+            or address in self.missing_by_name.get(last_name(address), ())
+        ]

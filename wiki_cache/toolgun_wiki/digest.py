@@ -136,7 +136,7 @@ def _enum_values(page: Page) -> Iterator[Entry]:
                 type=f"number{{{family}}}",
                 summary=f"Value {value}. {summary}".strip() if value else summary,
                 deprecated=_advice(children(item, "deprecated")),
-                address=page.address,
+                address=f"{page.address}#{key}",
             )
 
 
@@ -154,7 +154,7 @@ def _fields(page: Page) -> Iterator[Entry]:
                 type_of(item),
                 first_sentence(plain(item)),
                 _advice(children(item, "deprecated")),
-                page.address,
+                f"{page.address}#{name}",
             )
 
 

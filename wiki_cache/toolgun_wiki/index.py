@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from toolgun_wiki.store import Store
 
 # How much a word says about a topic, in percent, by where it stands.
-_IN_NAME: Final = 100
-_IN_OWNER: Final = 85
+IN_NAME: Final = 100
+IN_OWNER: Final = 89
 _IN_SUMMARY: Final = 60
 _IN_TEXT: Final = 25
 
@@ -48,7 +48,7 @@ class Topic(msgspec.Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_item(self) -> bool:
         """Whether it is an enum value or a field, which shares a page with others."""
-        return self.kind == "value" and addresses.last_name(self.address) != self.name.lower()
+        return "#" in self.address if self.address else self.kind == "value"
 
 
 class Index(msgspec.Struct, frozen=True):
@@ -117,19 +117,20 @@ def _build(
         short_name = topic.name.rpartition("/")[2]
         weights: dict[str, int] = {}
         for text, weight in (
-            ("" if topic.is_item else texts.get(topic.address, ""), _IN_TEXT),
+            (texts.get(topic.address, ""), _IN_TEXT),
             (summary, _IN_SUMMARY),
             (
                 topic.kind if topic.kind in ("hook", "enum", "structure", "event") else "",
                 _IN_SUMMARY,
             ),
-            (topic.owner.rpartition("/")[2], _IN_OWNER),
-            (short_name, _IN_NAME),
+            (topic.owner.rpartition("/")[2], IN_OWNER),
+            (short_name, IN_NAME),
         ):
             weights.update((term, weight) for word in text.split() for term in word_terms(word))
         for term, weight in weights.items():
             postings.setdefault(term, {})[number] = weight
-        standing = standings.get(topic.address, 0.5) * (0.3 if topic.is_item else 1)
+        standing = standings.get(addresses.page_of(topic.address), 0.5)
+        standing *= 0.3 if topic.is_item else 1
         topics.append(
             msgspec.structs.replace(
                 topic, standing=standing, name_terms=len(terms(short_name, joined=False))

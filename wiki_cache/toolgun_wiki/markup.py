@@ -135,6 +135,8 @@ class _Reader:
         if parents is None or not (attributes or name in self._closed):
             return False
         stack = self._soup.tagStack
+        if name == "example" and stack[-1].name != name and stack[-1].name in self._closed:
+            return True  # Some stand inside a description.
         if not any(tag.name in parents for tag in stack):
             return False
         while stack[-1].name not in parents:

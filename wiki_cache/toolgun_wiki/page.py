@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from bs4 import NavigableString, Tag
+from bs4.element import NavigableString, Tag
 
 from toolgun_glua import realms
 from toolgun_glua.api.model import EVENTS, Kind
@@ -144,8 +144,9 @@ class Page:
             return "function" if f".{name}" in self.address else "hook", f"{owner}:", name
         if category in ("classfunc", "panelfunc"):
             return "method", f"{'File' if owner == 'file_class' else owner}:", name
-        group = "" if owner in ("", "Global") else f"{owner}."
-        return "value" if category == "libraryfield" else "function", group, name
+        # A nested library may be written in either place: `ease.InBack` with the parent `math`.
+        path, dot, name = (name if owner in ("", "Global") else f"{owner}.{name}").rpartition(".")
+        return "value" if category == "libraryfield" else "function", path + dot, name
 
     @property
     def parent(self) -> str:

@@ -50,6 +50,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self._folder = folder / "pages"
         self._cache: Any = None
+        self.was_emptied = False
+        """Whether damage made it start afresh."""
 
     def close(self) -> None:
         if self._cache is not None:
@@ -124,7 +126,7 @@ class Store:
                 if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _DAMAGE:
                     raise
             self.close()
-            self._cache = None
+            self._cache, self.was_emptied = None, True
             for file in self._folder.glob("cache.db*"):
                 file.unlink(missing_ok=True)
             return action(self._open())

@@ -107,7 +107,6 @@ class Sync:
         cancel: threading.Event | None = None,
     ) -> None:
         self.outcome = Outcome()
-        self._started = started
         self._store = store
         self._patience = patience
         self._on_progress = on_progress or (lambda done, total: None)
@@ -116,6 +115,8 @@ class Sync:
         self._pulse = self._turns.pulse()
         self._heard_by_other: float | None = None
         self._client = Client(base)
+        # On a busy machine starting up must not use up the time that the wiki has to answer.
+        self._started = max(started, time.monotonic() - patience.at_first / 3)
         self._settled: set[str] = set()
         self._unsaved: list[tuple[Source, Digest]] = []
         self._failures_in_a_row = 0

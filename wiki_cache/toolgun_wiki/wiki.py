@@ -10,19 +10,19 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
-from toolgun_glua.api.model import Entry, Layer
+from toolgun_glua.api.model import Layer
 from toolgun_wiki import addresses
 from toolgun_wiki.catalog import Catalog
 from toolgun_wiki.errors import Unreachable, WikiError
 from toolgun_wiki.records import FORMAT, PARSER, Source, read_sealed, replace_file, seal
 
 if TYPE_CHECKING:
-    from toolgun_wiki.index import Index
+    from toolgun_wiki.search import Search
     from toolgun_wiki.store import Store
     from toolgun_wiki.sync import Outcome, Sync
 
 DEFAULT_URL: Final = "https://wiki.facepunch.com/gmod"
-_SILENCE_IS_REMEMBERED: Final = 300.0
+_SILENCE_IS_REMEMBERED: Final = 180.0
 
 Progress = Callable[[int, int], None]
 """Takes the pages done and the pages in all."""
@@ -58,8 +58,9 @@ class Wiki:
         is_http = self.base_url.lower().startswith(("http://", "https://"))
         self._link_base = self.base_url if is_http else DEFAULT_URL
         self._catalog_file = self.folder / f"catalog-{PARSER}"
+        self._silence_file = self.folder / "silent"
         self._view: _View | None = None
-        self._index: Index | None = None
+        self._search: Search | None = None
         self._syncing = False
         self._problem = ""
         self._rendered = functools.lru_cache(maxsize=256)(self._render)
@@ -83,26 +84,25 @@ class Wiki:
     def url(self, address: str) -> str:
         return addresses.url(self._link_base, address)
 
-    def markdown(self, address: str, item: str = "") -> str | None:
-        """A cached page, or just one `item` of it: an enum value or a structure's field."""
-        source = self._source(address)
-        return None if source is None else self._rendered(source, item, True)
+    def markdown(self, address: str, *, whole: bool = True) -> str | None:
+        """A cached page, or one item of it, such as `Enums/KEY#KEY_E`.
 
-    def documentation(self, entry: Entry) -> str | None:
-        """What a hover shows under the signature and realm: no heading, examples or long lists."""
-        source = self._source(entry.address)
-        item = entry.qualified if entry.kind == "value" else ""
-        return None if source is None else self._rendered(source, item, False)
+        A hover shows its own signature and realm: without `whole` these, the heading, the examples
+        and an enum's list of values are left out.
+        """
+        page, _, item = address.partition("#")
+        source = self._source(page)
+        return None if source is None else self._rendered(source, item, whole)
 
-    def index(self) -> Index | None:
-        """The search index. Building it takes about a second, once after each change."""
+    def search(self) -> Search | None:
+        """Its index takes about half a second to build, once after each change to the cache."""
         from toolgun_wiki.index import Index, index_of_store
+        from toolgun_wiki.search import Search
 
-        catalog = self.catalog()
+        catalog, search = self.catalog(), self._search
         if catalog is None:
             return None
-        index = self._index
-        if index is None or index.revision != catalog.revision:
+        if search is None or search.index.revision != catalog.revision:
             file = self.folder / f"index-{PARSER}"
             index = read_sealed(file, Index)
             if index is None or index.revision != catalog.revision:
@@ -110,8 +110,8 @@ class Wiki:
                     index = index_of_store(store, catalog)
                 with contextlib.suppress(OSError):  # It only saves the next process the work.
                     replace_file(file, seal(index))
-            self._index = index
-        return index
+            search = self._search = Search(index)
+        return search
 
     # Fetching
 
@@ -156,6 +156,8 @@ class Wiki:
         on_progress: Progress | None = None,
         on_layer_changed: Callable[[], None] | None = None,
         cancel: threading.Event | None = None,
+        *,
+        retry: bool = True,
     ) -> Outcome:
         """Fetch every page that is new or changed, those for the names in `first` first."""
         announced = self.layer()
@@ -170,15 +172,18 @@ class Wiki:
         try:
             with self._fetching(on_progress, patient=True, cancel=cancel) as (sync, store):
                 sync.fetch_listing()
+                self._silence_file.unlink(missing_ok=True)
                 catalog = self._publish(store)
-                if catalog is not None and not catalog.whole:
+                if catalog is not None and not catalog.whole and (first or on_layer_changed):
                     sync.fetch_missing(catalog.missing_for(first))
                     self._publish(store)
                 announce()
                 sync.fetch_changed()
         finally:
             announce()
-        self.index()
+        if store.was_emptied and retry:  # Pages that were there at the start are gone.
+            return self.sync_now(first, on_progress, on_layer_changed, cancel, retry=False)
+        self.search()
         return sync.outcome
 
     def fetch_for(self, names: Collection[str], on_progress: Progress | None = None) -> None:
@@ -195,7 +200,7 @@ class Wiki:
         with self._fetching(None, patient=False) as (sync, store):
             if not store.listing():
                 sync.fetch_listing()
-            sync.fetch_missing(wanted)
+            sync.fetch_missing(map(addresses.page_of, wanted))
 
     def refresh(self) -> None:
         """Take in the pages of a sync that is still running, or that was killed."""
@@ -220,7 +225,7 @@ class Wiki:
         with self._store() as store:
             taken = archive.merge(store, export)
             self._publish(store)
-        self.index()
+        self.search()
         return taken, len(export.pages)
 
     # Internals
@@ -260,10 +265,9 @@ class Wiki:
         self, on_progress: Progress | None, *, patient: bool, cancel: threading.Event | None = None
     ) -> Iterator[tuple[Sync, Store]]:
         started = time.monotonic()
-        silence = self.folder / "silent"
         try:
-            if not patient and self._was_silent(silence):
-                raise Unreachable("no answer a moment ago")
+            if not patient and self._was_silent():
+                raise Unreachable("no answer a moment ago; `toolgun wiki sync` tries again")
             from toolgun_wiki.sync import BRIEF, LONG, Silent, Sync
 
             with self._store() as store:
@@ -275,16 +279,16 @@ class Wiki:
                     yield sync, store
                     sync.raise_failures()
                 except Silent:
-                    silence.write_text(self.base_url, encoding="utf-8")
+                    self._silence_file.write_text(self.base_url, encoding="utf-8")
                     raise
                 finally:
                     sync.close()
                     self._publish(store)
-                silence.unlink(missing_ok=True)
         except Unreachable as error:
             raise Unreachable(f"cannot get the wiki from {self.base_url} ({error})") from error
 
-    def _was_silent(self, note: Path) -> bool:
+    def _was_silent(self) -> bool:
+        note = self._silence_file
         try:
             recent = abs(time.time() - note.stat().st_mtime) < _SILENCE_IS_REMEMBERED
             return recent and note.read_bytes() == self.base_url.encode()

@@ -7,7 +7,8 @@ _PARTS = re.compile(r"[23]D(?![a-z])|[23]d\b|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])
 _FILLER: Final = frozenset(
     re.findall(
         r"\w+",
-        "a an the of to in on at for from by with into and or is are be been was it its s t this"
+        "a an the of to in on at for from by with into and or is are be been was it its d s t"
+        " when this"
         " that these if how do does i you my your me we what which will would should as via using"
         " some someone something there their given specified gmod glua",
     )
@@ -70,9 +71,9 @@ _SYNONYMS: Final = {
     "hurt": "damage",
     "raycast": "trace",
     "ray": "trace",
-    "teleport": "position",
+    "teleport": "setpos",
     "location": "position",
-    "move": "position",
+    "move": "setpos",
     "rotate": "angle",
     "rotation": "angle",
     "delay": "timer",
@@ -86,6 +87,8 @@ _SYNONYMS: Final = {
     "hp": "health",
     "name": "nick",
     "size": "length count",
+    "length": "count",
+    "prop": "entity",
     "width": "wide w",
     "height": "tall h",
     "network": "net",
