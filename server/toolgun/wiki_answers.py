@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from toolgun.errors import ToolgunError
 from toolgun_glua import realms
-from toolgun_glua.api.model import Entry
+from toolgun_glua.api.model import Entry, Layer
 from toolgun_glua.api.signature import format_entry
 from toolgun_glua.api.view import Api
 from toolgun_wiki.addresses import page_of
@@ -119,7 +119,7 @@ def _page(hits: list[Hit], lookup: _Lookup) -> Iterator[str]:
     *outline, source = _outline(entry, lookup) if markdown is None and entry else ["From the wiki."]
     yield from outline
     if entry is not None and entry.kind in ("class", "panel", "library"):
-        yield _members(entry, Api(wiki.layer()))
+        yield _members(entry, wiki.layer() or Api())
     others = [
         f"`{_address(hit.topic)}`" for hit in hits[1:] if _address(hit.topic) != _address(topic)
     ]
@@ -149,7 +149,7 @@ def _outline(entry: Entry, lookup: _Lookup) -> Iterator[str]:
     yield f"From {layer}.{lookup.shortfall}"
 
 
-def _members(entry: Entry, api: Api) -> str:
+def _members(entry: Entry, api: Layer | Api) -> str:
     group = entry.qualified + ("." if entry.kind == "library" else ":")
     names = sorted(name for name in api.members(group) if name.isidentifier())
     return f"## Members\n\n{', '.join(f'`{name}`' for name in names)}" if names else ""

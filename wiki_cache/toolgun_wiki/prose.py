@@ -23,6 +23,7 @@ _PARAGRAPHS: Final = frozenset(
     {"p", "div", "center", "details", "summary", "blockquote", "ul", "ol", "ambig", "description"}
 )
 _LIST_ITEM = re.compile(r"\s*([*+-]|\d+[.)])\s")
+_BLOCK_START = re.compile(r"[>#|]|```|[*+-] |\d+\. |.*\n[ |:-]+\n")
 _DESTINATION = r"(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+"
 _ACTIVE = re.compile(
     rf"\\[!-/:-@\[-`{{-~]|(?P<image>!)?\[(?P<label>[^\[\]`<\\]{{0,300}}+)\]"
@@ -49,11 +50,14 @@ def literal(text: str) -> str:
     return re.sub(r"[\\`*\[\]<]|(?<![A-Za-z0-9])_", r"\\\g<0>", " ".join(text.split()))
 
 
+def _run_on(gap: str, body: str) -> str:
+    """What follows a label: on its line, unless the body starts with a block."""
+    return body and ("\n\n" if _BLOCK_START.match(body) else gap) + body
+
+
 def bullet(marker: str, head: str, body: str) -> str:
     """A list item, whose body runs on from its head if it starts with plain text."""
-    if body:
-        head += "\n\n" if re.match(r"[>#|]|```|[*+-] |\d+\. |.*\n[ |:-]+\n", body) else ": "
-    first, *rest = (head + body).split("\n")
+    first, *rest = (head + _run_on(": ", body)).split("\n")
     indent = " " * (len(marker) + 1)
     return "\n".join([f"{marker} {first}", *(line and indent + line for line in rest)])
 
@@ -268,5 +272,5 @@ class Prose:
                 title += f" ({self.link(f'{kind} {number}', tracker + number)})"
         if not body:
             return f"> **{title}.**"
-        gap = "\n\n" if re.match(r"[>#|]|```|[*+-] |\d+\. ", body) else " "
-        return "\n".join(f"> {line}".rstrip() for line in f"**{title}:**{gap}{body}".split("\n"))
+        lines = f"**{title}:**{_run_on(' ', body)}".split("\n")
+        return "\n".join(f"> {line}".rstrip() for line in lines)
