@@ -1,0 +1,74 @@
+-- Lists the names that exist in this realm. It reads tables raw, and so runs no addon's code.
+local agent = ...
+local wire = agent.import("core/wire")
+
+local SLICE_SECONDS = 0.004
+local LIBRARY_DEPTH = 2
+-- A larger table is data. Leaving all of it out is honest; a part would suggest that the rest is absent.
+local MAX_MEMBERS = 5000
+
+-- The registry, which would list these, is hidden from Lua.
+local CLASSES = [[
+	Angle bf_read CEffectData CLuaEmitter CLuaLocomotion CLuaParticle CMoveData CNavArea CNavLadder
+	CNewParticleEffect Color ConVar CRecipientFilter CSEnt CSoundPatch CTakeDamageInfo CUserCmd Entity
+	File IGModAudioChannel IMaterial IMesh IRestore ISave ITexture IVideoWriter MarkupObject NextBot NPC
+	Panel PathFollower PhysCollide PhysObj pixelvis_handle_t Player ProjectedTexture SurfaceInfo Vector
+	Vehicle VMatrix Weapon
+]]
+
+-- Their members are other tables' members, or depend on what is loading.
+local NOT_LIBRARIES = { _G = true, GAMEMODE = true, GM = true, loaded = true, _M = true, BaseClass = true }
+
+local function describe(value)
+	local kind = type(value)
+	local info = kind == "function" and debug.getinfo(value, "S")
+	if not info or info.what == "C" then return { kind } end
+	return { kind, string.match(info.source, "^@(.*)") or info.short_src }
+end
+
+-- A copy, because the table may change while the dump waits for the next frame.
+local function named_members(source)
+	local members, count = {}, 0
+	for key, value in next, source do
+		if type(key) == "string" and string.find(key, "^[%a_][%w_]*$") then
+			members[key], count = value, count + 1
+		end
+	end
+	return members, count
+end
+
+agent.task("dump", function(_, request)
+	local pause_at = agent.now() + SLICE_SECONDS
+
+	-- Groups travel one by one, so that no frame pays for encoding them all.
+	local function send(group, source, depth)
+		local members, count = named_members(source)
+		if count == 0 or (count > MAX_MEMBERS and group ~= "") then return end
+		local described = wire.map({})
+		for name, value in next, members do described[name] = describe(value) end
+		request:progress({ group, described })
+		if agent.now() > pause_at then
+			request:frames(1)
+			pause_at = agent.now() + SLICE_SECONDS
+		end
+		if depth == 0 then return end
+		for name, value in next, members do
+			local is_library = type(value) == "table" and not NOT_LIBRARIES[name]
+			if is_library and not rawequal(value, source) and not rawequal(value, _G) then
+				send(group .. name .. ".", value, depth - 1)
+			end
+		end
+	end
+
+	send("", _G, LIBRARY_DEPTH)
+	for class in string.gmatch(CLASSES, "%S+") do
+		local methods = FindMetaTable(class)
+		if methods then send(class .. ":", methods, 0) end
+	end
+	if derma and vgui then
+		for class in next, (named_members(derma.GetControlList())) do
+			local methods = vgui.GetControlTable(class)
+			if methods then send(class .. ":", methods, 0) end
+		end
+	end
+end)

@@ -1,0 +1,48 @@
+"""The files in which running games say where they listen."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Final
+
+from toolgun import home
+
+_FORMAT: Final = re.compile(
+    rb"toolgun 1\n(\d{1,5})\n([0-9a-f]{64})\n([0-9a-f]{64})\n(\d{1,10})\n(.+)\n", re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    file: Path
+    port: int
+    token: bytes = field(repr=False)
+    answer: bytes = field(repr=False)
+    pid: int | None
+    """None under Proton, whose process ids mean nothing outside it."""
+    folder: Path
+    """The game's folder, which holds `garrysmod`."""
+
+    def forget(self) -> None:
+        """Delete the file. A game that is alive after all writes it again within seconds."""
+        with suppress(OSError):
+            self.file.unlink()
+
+
+def discovery_files() -> list[Path]:
+    return sorted(home.state("games").glob("*.game"))
+
+
+def read_address(file: Path) -> Address | None:
+    """None for a file that has gone, is damaged or is still being written."""
+    try:
+        fields = _FORMAT.fullmatch(file.read_bytes())
+    except OSError:
+        return None
+    if not fields or int(fields[1]) > 65535:
+        return None
+    port, token, answer, pid, module_folder = fields.groups()
+    folder = Path(os.fsdecode(module_folder)).parent.parent.parent
+    return Address(file, int(port), token, answer, int(pid) or None, folder)

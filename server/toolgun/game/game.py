@@ -1,0 +1,302 @@
+"""One running game: calls into its realms, its state, its console and its events."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import struct
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Final, Literal, TypeVar, overload
+
+import msgspec
+
+from toolgun.game.agent import agent_bundle
+from toolgun.game.discovery import Address
+from toolgun.game.errors import GameError
+from toolgun.game.frames import NO_REALM, Frame, Kind, Realm
+from toolgun.game.journal import ConsoleText, GameEvent, Journal, parse_lua_error
+from toolgun.game.link import Link
+
+T = TypeVar("T")
+
+CALL_SECONDS: Final = 15.0
+_STATUS_SECONDS: Final = 3.0
+_CONSOLE_HEAD: Final = struct.Struct("<d5B")
+_EVENT_HEAD: Final = struct.Struct("<d")
+
+
+class Status(msgspec.Struct, frozen=True):
+    realms: dict[Realm, Literal["down", "up", "locked"]]
+    clock_ms: float = 0
+    frames: int = 0
+    since_frame_ms: float = 0
+    stalled: bool = False
+    console: bool = True
+    """Whether the module can hear the console in this build of the game."""
+
+
+class Loaded(msgspec.Struct, frozen=True):
+    """What a realm reports once it is fully loaded."""
+
+    build: str
+    branch: str
+    map: str
+    gamemode: str
+
+
+class Game:
+    def __init__(self, address: Address, link: Link, on_event: Callable[[GameEvent], None]) -> None:
+        self.address = address
+        self.id = ""
+        self.dedicated = False
+        self.status = Status({})
+        """The last one that the module sent. It sends one whenever a realm comes or goes."""
+        self.loaded: dict[Realm, Loaded] = {}
+        self.console: Journal[ConsoleText] = Journal()
+        self.events: Journal[GameEvent] = Journal()
+        self._link = link
+        self._on_event = on_event
+        self._clock_offset = 0.0
+        self._watchers: dict[Realm, asyncio.Task[None]] = {}
+        link.send(Frame(Kind.AGENT, payload=agent_bundle()))
+        self._reading = asyncio.create_task(self._read())
+
+    @property
+    def gone(self) -> bool:
+        return self._link.closed
+
+    @property
+    def standin(self) -> bool:
+        return any(loaded.branch == "standin" for loaded in self.loaded.values())
+
+    @property
+    def map(self) -> str:
+        return next((loaded.map for loaded in self.loaded.values() if loaded.map), "")
+
+    @overload
+    async def call(
+        self,
+        realm: Realm,
+        name: str,
+        args: Mapping[str, object] | None = None,
+        *,
+        returns: type[T],
+        timeout: float | None = ...,
+        on_progress: Callable[[Any], object] | None = None,
+        on_output: Callable[[str], object] | None = None,
+    ) -> T: ...
+
+    @overload
+    async def call(
+        self,
+        realm: Realm,
+        name: str,
+        args: Mapping[str, object] | None = None,
+        *,
+        timeout: float | None = ...,
+        on_progress: Callable[[Any], object] | None = None,
+        on_output: Callable[[str], object] | None = None,
+    ) -> Any: ...
+
+    async def call(
+        self,
+        realm: Realm,
+        name: str,
+        args: Mapping[str, object] | None = None,
+        *,
+        returns: Any = Any,
+        timeout: float | None = CALL_SECONDS,
+        on_progress: Callable[[Any], object] | None = None,
+        on_output: Callable[[str], object] | None = None,
+    ) -> Any:
+        """Run the agent's handler `name`, and return its reply as the type `returns`.
+
+        `on_progress`, which may be async, gets each `request:progress` value. `on_output` gets what
+        the handler prints in its first frame. Cancelling the caller cancels the request in the
+        game. Raises GameError.
+        """
+        async with self._deadline(timeout):
+            with self._link.exchange(Kind.CALL, realm, _encode([name, args or {}])) as exchange:
+                while (frame := await exchange.next()).kind != Kind.RESULT:
+                    if frame.kind == Kind.FAILURE:
+                        raise _failure(frame)
+                    if frame.kind == Kind.OUTPUT and on_output:
+                        on_output(_printed(frame.payload))
+                    elif frame.kind == Kind.PROGRESS and on_progress:
+                        pending = on_progress(_decode(frame, Any))
+                        if inspect.isawaitable(pending):
+                            await pending
+        return _decode(frame, returns)
+
+    async def command(self, line: str, *, server: bool = False) -> None:
+        """Queue a line in the engine's console, past Lua's list of blocked commands.
+
+        The line is not filtered: `;` and newlines start further commands.
+        """
+        if "\0" in line:
+            raise GameError("invalid_params", "A console command cannot hold a zero byte.")
+        realm = "server" if server or self.dedicated else "menu"
+        payload = line.encode(errors="replace") + b"\n"
+        async with self._deadline(CALL_SECONDS):
+            with self._link.exchange(Kind.COMMAND, realm, payload) as exchange:
+                await exchange.next()
+
+    async def refresh(self) -> Status:
+        """Ask the network thread, which answers even while the game is frozen."""
+        try:
+            async with asyncio.timeout(_STATUS_SECONDS):
+                with self._link.exchange(Kind.ASK_STATUS, NO_REALM) as exchange:
+                    await exchange.next()
+        except TimeoutError:
+            message = "The game's process does not answer at all. It may be suspended."
+            raise GameError("instance_unreachable", message) from None
+        return self.status
+
+    def follow(self) -> None:
+        """Fill `console` and `events`, starting with what the module has kept since it loaded."""
+        self._link.send(Frame(Kind.FOLLOW))
+
+    def reload_agent(self, bundle: bytes | None = None) -> None:
+        """Replace this link's agent in every realm. Its open calls end with `agent_reloaded`."""
+        self._link.send(Frame(Kind.AGENT, payload=bundle or agent_bundle()))
+
+    async def terminate(self) -> None:
+        """End the game's process at once, frozen or not. Nothing is saved."""
+        self._link.send(Frame(Kind.TERMINATE))
+        async with self._deadline(CALL_SECONDS):
+            await asyncio.wait([self._reading])
+
+    async def close(self) -> None:
+        self._link.close()
+        self._reading.cancel()
+        await asyncio.wait([self._reading])
+
+    def status_line(self, realm: str = "") -> str:
+        """The start of every live result: which game answered, and from where."""
+        frozen = "frozen" if self.status.stalled else ""
+        parts = (self.id, "stand-in" if self.standin else "", realm, self.map, frozen)
+        return f"[{', '.join(filter(None, parts))}]"
+
+    def emit(self, kind: str, realm: str = "", data: object = None) -> None:
+        self._publish(GameEvent(self.id, kind, time.time(), realm, data))
+
+    @asynccontextmanager
+    async def _deadline(self, seconds: float | None) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except TimeoutError:
+            idle = (await self.refresh()).since_frame_ms / 1000
+            if idle < min(1, (seconds or 0) / 2):
+                raise GameError("timeout", f"The game gave no answer in {seconds:g} s.") from None
+            raise GameError(
+                "main_thread_timeout",
+                f"The game has run no frame for {idle:.1f} s: it is loading a map, or frozen. "
+                "The call was cancelled unless it had begun.",
+            ) from None
+
+    async def _read(self) -> None:
+        try:
+            async for frame in self._link.notices():
+                if frame.kind == Kind.STATUS:
+                    self._on_status(msgspec.json.decode(frame.payload, type=Status))
+                elif frame.kind == Kind.CONSOLE:
+                    self._on_console(frame)
+                else:
+                    self._on_recorded(frame)
+            if self.id:
+                self.emit("game_gone")
+        finally:
+            self._link.close()
+            for watcher in self._watchers.values():
+                watcher.cancel()
+
+    def _on_status(self, status: Status) -> None:
+        self.status = status
+        self._clock_offset = time.time() - status.clock_ms / 1000
+        if not self.id:
+            self.dedicated = status.realms["menu"] == "down"
+            self.id = f"{'srcds' if self.dedicated else 'game'}-{self.address.port}"
+        for realm, presence in status.realms.items():
+            if presence == "up" and realm not in self._watchers:
+                self._watchers[realm] = asyncio.create_task(self._await_loaded(realm))
+            elif presence != "up" and realm in self._watchers:
+                self._watchers.pop(realm).cancel()
+                self.loaded.pop(realm, None)
+
+    async def _await_loaded(self, realm: Realm) -> None:
+        while realm not in self.loaded:
+            try:
+                self.loaded[realm] = await self.call(realm, "ready", returns=Loaded, timeout=None)
+            except GameError as error:
+                if error.code != "agent_reloaded":
+                    if error.code == "agent_failed":
+                        self.emit("agent_error", realm, error.message)
+                    return
+        self.emit("realm_ready", realm)
+        if realm == "server" or (realm == "client" and self.status.realms["server"] == "down"):
+            self.emit("map_loaded", realm, self.loaded[realm].map)
+
+    def _on_console(self, frame: Frame) -> None:
+        clock, level, red, green, blue, alpha = _CONSOLE_HEAD.unpack_from(frame.payload)
+        text = frame.payload[_CONSOLE_HEAD.size :].decode(errors="replace")
+        entry = ConsoleText(clock + self._clock_offset, level, (red, green, blue, alpha), text)
+        self.console.count_losses_before(frame.id)
+        self.console.add(entry, len(text))
+
+    def _on_recorded(self, frame: Frame) -> None:
+        (clock,) = _EVENT_HEAD.unpack_from(frame.payload)
+        name, _, raw = frame.payload[_EVENT_HEAD.size :].partition(b"\0")
+        kind, realm = name.decode(errors="replace"), frame.realm
+        data: object = None
+        if not frame.realm:
+            realm = raw.decode()
+        elif kind == "lua_error":
+            claimed, data = parse_lua_error(raw)
+            # Only the menu, which runs no addons, may speak for the other realms.
+            if frame.realm == "menu" and claimed in self.status.realms:
+                realm = claimed
+        else:
+            kind = f"user:{kind}" if kind in _OUR_KINDS else kind
+            with suppress(GameError):
+                data = _decode(frame._replace(payload=raw), Any)
+        self.events.count_losses_before(frame.id)
+        self._publish(GameEvent(self.id, kind, clock + self._clock_offset, realm, data), len(raw))
+
+    def _publish(self, event: GameEvent, size: int = 0) -> None:
+        self.events.add(event, size)
+        self._on_event(event)
+
+
+# Any addon can record an event, so Lua may not use the names of those that others rely on.
+_OUR_KINDS: Final = frozenset(
+    {"game_connected", "game_gone", "map_loaded", "main_thread_stalled", "main_thread_resumed"}
+    | {"realm_up", "realm_down", "realm_locked", "realm_ready"}
+)
+
+
+def _encode(value: object) -> bytes:
+    try:
+        return msgspec.msgpack.encode(value)
+    except (UnicodeEncodeError, OverflowError) as error:
+        raise GameError("invalid_params", f"An argument cannot be sent: {error}.") from None
+
+
+def _decode(frame: Frame, kind: Any) -> Any:
+    try:
+        return msgspec.msgpack.decode(frame.payload, type=kind)
+    except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
+        message = f"The {frame.realm} realm sent a malformed reply: {error}."
+        raise GameError("agent_failed", message) from None
+
+
+def _failure(frame: Frame) -> GameError:
+    return GameError(*_decode(frame, tuple[str, str]))
+
+
+def _printed(payload: bytes) -> str:
+    left_out = int.from_bytes(payload[:4], "little")
+    text = payload[4:].decode(errors="backslashreplace")
+    return f"{text}\n... ({left_out} more bytes)\n" if left_out else text

@@ -1,0 +1,107 @@
+"""What a game has printed and what has happened in it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, Final, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+MAX_ENTRIES: Final = 50_000
+MAX_BYTES: Final = 8 << 20
+
+
+class ConsoleText(NamedTuple):
+    """A fragment in one colour: part of a line, or several lines."""
+
+    time: float
+    level: int
+    """0 message, 1 warning, 2 assert, 3 error, 4 log."""
+    color: tuple[int, int, int, int]
+    text: str
+
+
+class StackFrame(msgspec.Struct, frozen=True, array_like=True):
+    file: str
+    line: int
+    """Below 1 in a C function."""
+    function: str
+
+
+class LuaError(NamedTuple):
+    message: str
+    addon: str
+    stack: tuple[StackFrame, ...]
+
+
+@dataclass(frozen=True)
+class GameEvent:
+    """docs/protocol.md lists the kinds."""
+
+    game: str
+    kind: str
+    time: float
+    realm: str = ""
+    data: Any = None
+
+
+class Page(NamedTuple, Generic[T]):
+    entries: list[tuple[int, T]]
+    """Each with its number. One more than that is the cursor to go on from."""
+    dropped: int
+    """How many entries from the cursor on were lost, here or in the game."""
+
+
+class Journal(Generic[T]):
+    """The newest entries, numbered from 0, in bounded memory."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        """The number that the next entry gets."""
+        self._entries: deque[tuple[int, T, int]] = deque()
+        self._bytes = 0
+        self._expected_id = 0
+        self._grew = asyncio.Event()
+
+    def count_losses_before(self, frame_id: int) -> None:
+        """The module numbers its entries, so a gap is what it had to drop."""
+        self.end += (frame_id - self._expected_id) % 2**32
+        self._expected_id = frame_id + 1
+
+    def add(self, entry: T, size: int = 0) -> None:
+        self._entries.append((self.end, entry, size))
+        self.end += 1
+        self._bytes += size
+        while len(self._entries) > MAX_ENTRIES or self._bytes > MAX_BYTES:
+            self._bytes -= self._entries.popleft()[2]
+        self._grew.set()
+
+    def since(self, cursor: int = 0) -> Page[T]:
+        newest = takewhile(lambda kept: kept[0] >= cursor, reversed(self._entries))
+        entries = [(number, entry) for number, entry, _ in newest][::-1]
+        return Page(entries, max(self.end - cursor, 0) - len(entries))
+
+    async def wait(self, cursor: int) -> Page[T]:
+        """As `since`, once there is something to return."""
+        while self.end <= cursor:
+            self._grew.clear()
+            await self._grew.wait()
+        return self.since(cursor)
+
+
+def parse_lua_error(data: bytes) -> tuple[str, LuaError]:
+    """The realm and the error, from what the loader recorded."""
+    head, _, message = data.decode(errors="backslashreplace").partition("\0")
+    realm, _, rest = head.partition("\n")
+    addon, *lines = rest.split("\n")
+    rows = [row for line in lines if len(row := line.split("\t", 2)) == 3]
+    stack = tuple(
+        StackFrame(file, int(line) if line.isdecimal() and len(line) < 10 else -1, function)
+        for file, line, function in rows
+    )
+    return realm.lower(), LuaError(message, addon, stack)
