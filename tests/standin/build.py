@@ -9,6 +9,7 @@ from tests.standin.luajit import build_luajit
 HOST = HERE / "host"
 COMPILERS = {"linux64": "gcc", "win64": "x86_64-w64-mingw32-gcc"}
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g")
+CONSOLE_FLAGS = {"spew": [], "listener": ["-DLOGGING_SYSTEM"], "none": ["-DNO_CONSOLE_API"]}
 ENGINE_SOURCES = ("engine.c", "bridge.c", "interfaces.c", "realms.c", "services.c")
 
 
@@ -19,7 +20,7 @@ class Flavour:
     target: str = "linux64"
     dedicated: bool = False
     console: str = "spew"
-    """How tier0 offers console output: "spew" or "listener"."""
+    """How tier0 offers console output: "spew", "listener" or "none"."""
     sanitize: bool = False
 
     @property
@@ -67,7 +68,7 @@ def build_host(flavour: Flavour) -> Path:
             folder / flavour.library(name) for name in ("tier0", "lua_shared", "engine")
         )
         engine.parent.mkdir(parents=True)
-        console = {"spew": [], "listener": ["-DLOGGING_SYSTEM"]}[flavour.console]
+        console = CONSOLE_FLAGS[flavour.console]
         compile_library(flavour, tier0, HOST / "tier0.c", *console)
         whole_luajit = ["-Wl,--whole-archive", luajit / "libluajit.a", "-Wl,--no-whole-archive"]
         compile_library(flavour, lua_shared, HOST / "lua_shared.c", *whole_luajit)

@@ -20,6 +20,7 @@ from tests.standin.layout import install_toolgun, lay_out
 __all__ = ["LuaError", "StandinError", "StandinGame"]
 
 TIMEOUT = 60
+ORDERLY_EXITS = (0, -9, -15)  # quit, SIGKILL, SIGTERM
 
 
 class LuaError(StandinError):
@@ -70,14 +71,19 @@ class StandinGame:
             raise
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: object, *_: object) -> None:
+        """Fails if the game crashed by itself and no method has said so yet."""
         self.close()
+        code = self.process.returncode
+        if not failure and not self._end_reported and code not in ORDERLY_EXITS:
+            raise self._ended(f"crashed with code {code}")
 
     def start(self) -> None:
         """Start the game, also again after `quit` or `crash`, and wait for its map."""
         if self.running:
             raise StandinError("the game is already running")
         self._release()
+        self._end_reported = False
         # Like Steam, this passes on nothing of toolgun's.
         env = {name: value for name, value in os.environ.items() if not name.startswith("TOOLGUN_")}
         env["STANDIN_SCRIPTS"] = str(HERE)
@@ -150,7 +156,7 @@ class StandinGame:
         self._request("freeze", frozen)
 
     def freeze_at(self, realm: str, stage: str) -> None:
-        """Go on until a realm is at "interface" (no state), "bare" (no hook) or "loaded"; freeze."""
+        """Freeze once a realm is at "interface" (no state), "bare" (no hook) or "loaded"."""
         self._request("stage", realm, stage)
 
     def wait_frames(self, count: int = 1) -> None:
@@ -161,12 +167,16 @@ class StandinGame:
         self._request("settle")
 
     def state(self) -> dict[str, Any]:
-        """`frames`, `loading`, `hibernating`, `stages` by realm and, if any, `map` and `address`."""
+        """`frames`, `loading`, `hibernating`, `stages` by realm and any `map` and `address`."""
         (state,) = self._request("state")
         return {**state, "stages": state["stages"] or {}}
 
     def print_from_thread(self, text: str) -> None:
         self._request("print_from_thread", text)
+
+    def replace_spew_function(self) -> None:
+        """Take over tier0's spew function without chaining, as another module may."""
+        self._request("replace_spew")
 
     def console(self) -> str:
         """All that the game has printed, with anything that it wrote to stdout or stderr."""
@@ -177,11 +187,11 @@ class StandinGame:
         self.process.kill()
         self.wait_for_exit()
 
-    def quit(self) -> int:
+    def quit(self, timeout: float = TIMEOUT) -> int:
         """Quit as a user does, and return the exit code."""
-        self._send("command", "quit")
         self._send("freeze", False)
-        return self.wait_for_exit()
+        self._send("command", "quit")
+        return self.wait_for_exit(timeout)
 
     def wait_for_exit(self, timeout: float | None = TIMEOUT) -> int:
         code = self.process.wait(timeout)
@@ -192,9 +202,7 @@ class StandinGame:
         if self.running:
             # A game that is stuck in a loop cannot quit.
             with suppress(subprocess.TimeoutExpired):
-                self._send("freeze", False)
-                self._send("command", "quit")
-                self.wait_for_exit(2)
+                self.quit(2)
         self._release()
         self._folder.cleanup()
 
@@ -222,11 +230,15 @@ class StandinGame:
             if kind not in (b"reply", b"failure"):
                 self._replies.put((b"end", b""))
                 what = f"gave no answer in {TIMEOUT} s" if kind == b"silence" else "has ended"
-                raise StandinError(f"the game {what}. Its last output:\n{self.console()[-4000:]}")
+                raise self._ended(what)
         values = json.loads(_decode(payload))
         if kind == b"failure":
             raise LuaError(values[0])
         return values
+
+    def _ended(self, what: str) -> StandinError:
+        self._end_reported = True
+        return StandinError(f"the game {what}. Its last output:\n{self.console()[-4000:]}")
 
     def _read(self) -> None:
         replies = self._replies

@@ -63,6 +63,24 @@ function builtin.status()
     console.print(text:format(convars.get("hostname").value, session.map, players, session.max_players))
 end
 
+function builtin.cvarlist(tokens)
+    local rows, prefix = {}, (tokens[1] or ""):lower()
+    local function add(name, value, help)
+        if name:sub(1, #prefix) == prefix then
+            rows[#rows + 1] = ("%-40s : %-8s : %-16s : %s\n"):format(name, value, "", help)
+        end
+    end
+    for name in pairs(console.command_names()) do
+        add(name, "cmd", "")
+    end
+    for name, convar in pairs(convars.all()) do
+        add(name, tonumber(convar.value) or 0, convar.help)
+    end
+    table.sort(rows)
+    console.print("cvar list\n--------------\n" .. table.concat(rows))
+    console.print(("--------------\n%3d total convars/concommands\n"):format(#rows))
+end
+
 function builtin.quit()
     session.quitting = true
 end

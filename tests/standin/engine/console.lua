@@ -99,6 +99,16 @@ function console.register(realm, name)
     lua_commands[realm][name:lower()] = true
 end
 
+function console.command_names()
+    local names = {}
+    for _, commands in ipairs({ console.builtin, lua_commands.menu, lua_commands.client, lua_commands.server }) do
+        for name in pairs(commands) do
+            names[name] = true
+        end
+    end
+    return names
+end
+
 function console.forget(realm)
     lua_commands[realm] = {}
 end

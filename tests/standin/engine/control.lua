@@ -77,6 +77,8 @@ function requests.print_from_thread(text)
     host.spew_from_thread(text)
 end
 
+requests.replace_spew = host.replace_spew
+
 local function answer(...)
     if not awaited then
         reply(...)
@@ -92,6 +94,9 @@ local function serve_once()
     if awaited and awaited() then
         awaited = nil
         reply(true)
+    elseif awaited and frozen then
+        awaited = nil
+        reply(false, "the game is frozen")
     end
 end
 

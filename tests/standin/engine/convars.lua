@@ -10,6 +10,10 @@ function convars.get(name)
     return by_name[name:lower()]
 end
 
+function convars.all()
+    return by_name
+end
+
 function convars.number(name)
     return tonumber(convars.get(name).value) or 0
 end

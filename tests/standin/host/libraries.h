@@ -21,6 +21,7 @@ lua_State *standin_create_state(int realm);
 
 /* tier0 */
 void standin_set_command_line(const char *line);
+void standin_replace_spew(void);
 void standin_spew(int level, const unsigned char colour[4], const char *text);
 
 #endif

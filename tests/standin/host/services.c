@@ -119,6 +119,12 @@ static int host_spew_from_thread(lua_State *L) {
     return 0;
 }
 
+static int host_replace_spew(lua_State *L) {
+    (void)L;
+    standin_replace_spew();
+    return 0;
+}
+
 static int host_crash(lua_State *L) {
     fatal("%s", luaL_checkstring(L, 1));
 }
@@ -187,6 +193,7 @@ const luaL_Reg services[] = {
     {"sleep", host_sleep},
     {"spew", host_spew},
     {"spew_from_thread", host_spew_from_thread},
+    {"replace_spew", host_replace_spew},
     {"crash", host_crash},
     {"list", host_list},
     {"stat", host_stat},

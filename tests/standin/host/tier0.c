@@ -30,7 +30,15 @@ static void show(const char *text) {
     free(line);
 }
 
-#ifdef LOGGING_SYSTEM
+#if defined(NO_CONSOLE_API)
+
+EXPORT void standin_spew(int level, const unsigned char colour[4], const char *text) {
+    (void)level;
+    (void)colour;
+    show(text);
+}
+
+#elif defined(LOGGING_SYSTEM)
 
 typedef struct {
     int channel, flags, severity;
@@ -82,6 +90,10 @@ static int default_spew(int level, const char *text) {
 static _Atomic(Spew) spew = default_spew;
 static _Thread_local unsigned char current_colour[4];
 
+EXPORT void standin_replace_spew(void) {
+    spew = default_spew;
+}
+
 EXPORT Spew GetSpewOutputFunc(void) {
     return spew;
 }
@@ -110,3 +122,29 @@ EXPORT void standin_spew(int level, const unsigned char colour[4], const char *t
 }
 
 #endif
+
+#if defined(NO_CONSOLE_API) || defined(LOGGING_SYSTEM)
+EXPORT void standin_replace_spew(void) {
+    fatal("this tier0 has no spew function");
+}
+#endif
+
+static void spew_formatted(int level, const char *format, va_list arguments) {
+    char text[5020];
+    vsnprintf(text, sizeof text, format, arguments);
+    standin_spew(level, (unsigned char[]){255, 255, 255, 255}, text);
+}
+
+EXPORT void Msg(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    spew_formatted(0, format, arguments);
+    va_end(arguments);
+}
+
+EXPORT void Warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    spew_formatted(1, format, arguments);
+    va_end(arguments);
+}

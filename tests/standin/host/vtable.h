@@ -11,7 +11,9 @@
     F(name, tens##0) F(name, tens##1) F(name, tens##2) F(name, tens##3) F(name, tens##4) \
     F(name, tens##5) F(name, tens##6) F(name, tens##7) F(name, tens##8) F(name, tens##9)
 #define EACH_SLOT(F, name) \
-    TEN(F, name, ) TEN(F, name, 1) TEN(F, name, 2) TEN(F, name, 3) TEN(F, name, 4) \
+    F(name, 0) F(name, 1) F(name, 2) F(name, 3) F(name, 4) \
+    F(name, 5) F(name, 6) F(name, 7) F(name, 8) F(name, 9) \
+    TEN(F, name, 1) TEN(F, name, 2) TEN(F, name, 3) TEN(F, name, 4) \
     TEN(F, name, 5) TEN(F, name, 6) TEN(F, name, 7) TEN(F, name, 8) TEN(F, name, 9) \
     TEN(F, name, 10) TEN(F, name, 11) TEN(F, name, 12) TEN(F, name, 13) TEN(F, name, 14) \
     TEN(F, name, 15)

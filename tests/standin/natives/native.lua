@@ -10,11 +10,13 @@ end
 function native.caller()
     local name
     for level = 2, math.huge do
-        local info = debug.getinfo(level, "Sln")
+        local info = debug.getinfo(level, "Slnf")
         if not info or info.what ~= "C" and not native.is_fake(info) then
             return level - 1, info, name or "?"
         end
-        name = info.what == "C" and info.name or name
+        if info.what == "C" and info.func ~= pcall and info.func ~= xpcall then
+            name = info.name
+        end
     end
 end
 

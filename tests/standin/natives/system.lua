@@ -15,10 +15,14 @@ function G.game.GetMap()
     return engine("session.get", "map") or "menu"
 end
 
-G.engine = { TickInterval = native.constant(clock.TICK) }
+G.engine = {}
 
-function G.engine.TickCount()
-    return clock.ticks
+if not MENU then
+    G.engine.TickInterval = native.constant(clock.TICK)
+
+    function G.engine.TickCount()
+        return clock.ticks
+    end
 end
 
 function G.engine.ActiveGamemode()
