@@ -37,7 +37,8 @@ def layer_for(names: Callable[[], set[str]], *, offline: bool) -> Layer | None:
                     wiki.fetch_for(used, on_progress)
         except WikiError as error:
             rest = "the cached pages" if wiki.catalog() else "the built-in API table"
-            print(f"toolgun: {error}; going on with {rest}", file=sys.stderr)
+            advice = "`toolgun wiki sync` tries for longer"
+            print(f"toolgun: {error}; going on with {rest}. {advice}.", file=sys.stderr)
         catalog = wiki.catalog()
     if catalog is None:
         return None

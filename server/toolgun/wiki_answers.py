@@ -1,5 +1,6 @@
 """What `wiki page` and `wiki search` say, to people and to agents alike."""
 
+import functools
 import re
 import textwrap
 from collections.abc import Collection, Iterator
@@ -20,6 +21,13 @@ from toolgun_wiki.wiki import Wiki
 _ALTERNATIVES = 8
 _LONGEST_SIGNATURE = 240
 _LAYERS = {"wiki": "the wiki", "built-in": "the built-in table", "live": "the game's own dump"}
+
+
+@functools.cache
+def _builtin_search() -> Search:
+    api = Api()
+    groups = sorted(api.groups())
+    return Search(index_of_entries(e for group in groups for e in api.members(group).values()))
 
 
 @dataclass
@@ -45,12 +53,7 @@ class _Lookup:
     def search(self) -> Search:
         if self.wiki.catalog() is None:
             self.fetch()
-        return self.wiki.search() or self.builtin_search()
-
-    def builtin_search(self) -> Search:
-        api = Api()
-        groups = sorted(api.groups())
-        return Search(index_of_entries(e for g in groups for e in api.members(g).values()))
+        return self.wiki.search() or _builtin_search()
 
     def entry(self, topic: Topic) -> Entry | None:
         """The wiki's entry if its page is cached, else the best that the built-in table has."""

@@ -83,7 +83,7 @@ def test_refused(unplug, capsys):
     unplug()
     assert using("SetPos") is None
     (line,) = notices(capsys)
-    assert line.endswith("going on with the built-in API table")
+    assert "going on with the built-in API table" in line
 
 
 @pytest.mark.parametrize("url", ["nonsense", "ftp://127.0.0.1/gmod", "http://[", "http://"])

@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 from tests.wiki.pages import PAGES, arg, library
 from toolgun_wiki.digest import digest
+from toolgun_wiki.page import Page
 from toolgun_wiki.records import Source
 from toolgun_wiki.render import render
 
@@ -14,7 +15,8 @@ BASE = "https://wiki.test/gmod"
 
 
 def rendered(address, markup=None, **options):
-    return render(Source(address, 1, PAGES[address] if markup is None else markup), BASE, **options)
+    source = Source(address, 1, PAGES[address] if markup is None else markup)
+    return render(Page(source), BASE, **options)
 
 
 def tokens(markdown):
@@ -113,6 +115,7 @@ def test_one_item():
         ("[run](javascript:alert(1))", "run"),
         ('<a href="file:///etc/passwd">open</a>', "open"),
         ("![](https://a.test/b.png)", "[Image](https://a.test/b.png)"),
+        ("[x][](#)(javascript:x)", r"[x\](javascript:x)"),
         ("[move](Entity:SetPos)", f"[move]({BASE}/Entity:SetPos)"),
         ("\x1b[2Jclear&#27;\x9b", "[2Jclear"),
         ("<b>bold</b><!-- hidden -->", "**bold**"),
@@ -131,6 +134,7 @@ PIECES = [
     *"<>`\\[]()!:|\n\t #*-\x1b",
     *("```", "~~~", "\n\n", "&lt;", "&#96;", "<!--", "-->", "](", "x", "1. ", "> ", "    "),
     *("javascript:x", "](javascript:x)", "[x]: data:x", "https://a.test", "<https://a.test>"),
+    *("[x]", "[](#)", "(javascript:x)", "<1@a.test>", "script>", "(https://a.test)"),
     *("<script>", "<img src=x>", '<a href="vbscript:x">', '<upload src="//a.test/`" name="<i>">'),
     *("<page text='<b>]'>", "<arg name='`' type='<i>'>", "<item key='<b>'>", "<bug issue='1'>"),
     *(

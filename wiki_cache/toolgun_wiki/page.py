@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Final
 
 from bs4.element import NavigableString, Tag
@@ -24,6 +25,7 @@ _TYPE_NAMES: Final = {
 }
 _NOT_PROSE: Final = markup.NOTICES | {"callback", "cat", "title", "example", markup.CODE_BLOCK}
 _SUMMARY_LENGTH: Final = 160
+_MAX_OVERLOADS: Final = 32
 
 
 def children(tag: Tag | None, *names: str) -> list[Tag]:
@@ -157,15 +159,15 @@ class Page:
         parent = named or ("Panel" if self.kind == "panel" else "")
         return "" if parent == self.name else parent
 
-    @property
+    @cached_property
     def overloads(self) -> list[Tag | None]:
-        return [*children(self.subject, "args")] or [None]
+        return [*children(self.subject, "args")[:_MAX_OVERLOADS]] or [None]
 
-    @property
+    @cached_property
     def returns(self) -> list[Tag]:
         return children(child(self.subject, "rets"), "ret")
 
-    @property
+    @cached_property
     def items(self) -> list[Tag]:
         lists = children(self.subject, "items", "fields")
         return [item for items in lists for item in children(items, "item")]

@@ -25,11 +25,14 @@ _PARAGRAPHS: Final = frozenset(
 _LIST_ITEM = re.compile(r"\s*([*+-]|\d+[.)])\s")
 _BLOCK_START = re.compile(r"[>#|]|```|[*+-] |\d+\. |.*\n[ |:-]+\n")
 _DESTINATION = r"(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+"
-_ACTIVE = re.compile(
-    rf"\\[!-/:-@\[-`{{-~]|(?P<image>!)?\[(?P<label>[^\[\]`<\\]{{0,300}}+)\]"
+_LINK = re.compile(
+    r"(?<!\\)(?P<image>!)?\[(?P<label>[^\[\]]{0,300}+)\]"
     rf"\((?P<target>{_DESTINATION})(?: \"[^\"\n]{{0,200}}\")?\)"
     r"|<(?P<bare>https?://[^\s<>]{1,2000}+)>"
-    r"|\](?=\((?!https?://)|:)|<(?![ \n\d=-])|`|\\\Z|~(?=~~)"
+)
+# An escape that is already there, or what could start HTML, code, an image or another kind of link.
+_ACTIVE = re.compile(
+    r"\\[!-/:-@\[-`{-~]|\](?=\((?!https?://)|:|\Z)|!(?=\[)|<(?!=? |\n)|`|\\\Z|~(?=~~)"
 )
 
 
@@ -93,12 +96,9 @@ class _Text:
         before = self._prose.escape("".join(self._raw))
         self._raw.clear()
         if before:
-            # Without the backslash, "!" would turn a link that follows into an image.
-            self._line.append(
-                re.sub(r"(?<!\\)!\Z", r"\\!", before) if markdown[:1] == "[" else before
-            )
-        if self._line and self._line[-1].endswith("`") and markdown.startswith("`"):
-            self._line.append(" ")
+            self._line.append(before)
+        if self._line and self._line[-1][-1] + markdown[:1] in ("``", "!["):
+            self._line.append(" ")  # Or two spans would merge, or a link become an image.
         if markdown:
             self._line.append(markdown)
 
@@ -146,15 +146,13 @@ class Prose:
         return f"[{label or literal(url)}]({quote(url, safe='/:?#@!$&+,;=%~')})"
 
     def escape(self, text: str) -> str:
-        return _ACTIVE.sub(self._defuse, text)
+        """Markdown that the wiki's editors wrote, made safe to show."""
+        return _ACTIVE.sub(lambda found: "\\" + found[0][-1], _LINK.sub(self._relink, text))
 
-    def _defuse(self, match: re.Match[str]) -> str:
-        if match["target"] is not None:
-            label = (match["label"] or "Image") if match["image"] else match["label"]
-            return self.link(label, match["target"])
+    def _relink(self, match: re.Match[str]) -> str:
         if match["bare"]:
             return self.link("", match["bare"])
-        return match[0] if len(match[0]) == 2 else f"\\{match[0]}"
+        return self.link(match["label"] or ("Image" if match["image"] else ""), match["target"])
 
     def values(self, tags: Iterable[Tag], *, numbered: bool = True) -> str:
         """Arguments, return values or fields, as a list."""

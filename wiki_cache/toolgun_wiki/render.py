@@ -10,19 +10,18 @@ from toolgun_glua.api.signature import format_entry
 from toolgun_wiki.digest import entries
 from toolgun_wiki.page import Page, attribute, child, children, item_name, text_of
 from toolgun_wiki.prose import Prose, bullet, code, fenced, literal
-from toolgun_wiki.records import Source
 
 _GAME_SOURCE = "https://github.com/Facepunch/garrysmod/blob/master/garrysmod/"
 _PARTS = ("description", "summary", "realm", "file", "args", "rets", "items", "fields", "parent")
 _FLAGS = ("preview", "predicted", "ishook", "ispanel", "value", "overrides")
 
 
-def render(source: Source, base: str, *, item: str = "", whole: bool = True) -> str:
+def render(page: Page, base: str, *, item: str = "", whole: bool = True) -> str:
     """`item` narrows it to one enum value or field.
 
     Without `whole` it leaves out the heading, signature, realm, examples and enum values.
     """
-    page, prose = Page(source), Prose(base)
+    prose = Prose(base)
     chosen = [tag for tag in page.items if item and item_name(tag) == item]
     if chosen:
         sections = _item(page, chosen[0], prose, whole)

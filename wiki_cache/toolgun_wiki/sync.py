@@ -38,7 +38,7 @@ class Patience:
     later: float
 
 
-BRIEF: Final = Patience(2.2, 10.0)
+BRIEF: Final = Patience(2.0, 10.0)
 LONG: Final = Patience(20.0, 90.0)
 
 

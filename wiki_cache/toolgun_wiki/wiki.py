@@ -17,6 +17,7 @@ from toolgun_wiki.errors import Unreachable, WikiError
 from toolgun_wiki.records import FORMAT, PARSER, Source, read_sealed, replace_file, seal
 
 if TYPE_CHECKING:
+    from toolgun_wiki.page import Page
     from toolgun_wiki.search import Search
     from toolgun_wiki.store import Store
     from toolgun_wiki.sync import Outcome, Sync
@@ -49,6 +50,12 @@ class _View(NamedTuple):
     layer: Layer
 
 
+def _parse(source: Source) -> Page:
+    from toolgun_wiki.page import Page
+
+    return Page(source)
+
+
 class Wiki:
     """Safe to use from several threads and processes. What needs the disk raises `WikiError`."""
 
@@ -64,6 +71,8 @@ class Wiki:
         self._syncing = False
         self._problem = ""
         self._rendered = functools.lru_cache(maxsize=256)(self._render)
+        # The values of an enum share a page, which can be long.
+        self._parsed = functools.lru_cache(maxsize=32)(_parse)
 
     # What is cached
 
@@ -258,7 +267,8 @@ class Wiki:
     def _render(self, source: Source, item: str, whole: bool) -> str:
         from toolgun_wiki.render import render
 
-        return render(source, self._link_base, item=item, whole=whole)
+        page = self._parsed(source) if item else _parse(source)
+        return render(page, self._link_base, item=item, whole=whole)
 
     @contextlib.contextmanager
     def _fetching(
@@ -267,7 +277,7 @@ class Wiki:
         started = time.monotonic()
         try:
             if not patient and self._was_silent():
-                raise Unreachable("no answer a moment ago; `toolgun wiki sync` tries again")
+                raise Unreachable("no answer a moment ago")
             from toolgun_wiki.sync import BRIEF, LONG, Silent, Sync
 
             with self._store() as store:
