@@ -1,20 +1,28 @@
 """One file under examination: its summary joined with the workspace, as the rules see it."""
 
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 
+from toolgun_glua.api.model import Entry
+from toolgun_glua.link import targets
 from toolgun_glua.link.engine import Engine
 from toolgun_glua.link.index import Index
+from toolgun_glua.link.messages import Messages
 from toolgun_glua.link.resolver import Resolver
 from toolgun_glua.link.values import Value
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Source
-from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, Realms
 from toolgun_glua.summary import terms
+from toolgun_glua.summary.build import body_of
 from toolgun_glua.summary.model import (
+    FIRES,
     FUNCTION_SHIFT,
     NAMED,
+    SPELLS,
     TESTS,
+    TEXT,
     Body,
     CallSite,
     Context,
@@ -32,12 +40,24 @@ class Check(Resolver):
         self.source = source
         self.body = body
         self._graph = graph
+        self._bodies = {source: body}
         self._function_realms = {0: (source.placement.may, source.placement.must)}
 
     @property
     def graph(self) -> LoadGraph:
         self.needs.add(LoadGraph.NEED)
         return self._graph
+
+    @cached_property
+    def messages(self) -> Messages:
+        return Messages(self)
+
+    def body_of(self, source: Source) -> Body:
+        """Asking for another file's body makes this check depend on every edit of that file."""
+        self.holders(TEXT + source.place.identity.tag)
+        if source not in self._bodies:
+            self._bodies[source] = body_of(source.summary)
+        return self._bodies[source]
 
     def realms(self, context: Context) -> tuple[Realms, Realms]:
         """The realms in which code at this place may run, and those in which its function does."""
@@ -47,7 +67,11 @@ class Check(Resolver):
             may, must = self.realms(function.context)
             hook = self.hook_realms(function.attachment)
             if hook & may:
-                may, must = may & hook, must & hook
+                # Physics hooks are shared in name, but few objects have physics on the client.
+                may, must = (
+                    may & hook,
+                    must & hook & (SERVER if ".Physics" in function.attachment else ALL),
+                )
             elif function.attachment not in _RUN_WHERE_REGISTERED:
                 must = 0
             self._function_realms[number] = may, must
@@ -59,7 +83,10 @@ class Check(Resolver):
         if not attachment or ".:>" in attachment:
             return 0
         hooks = [entry for entry in self.resolve(attachment).entries if entry.kind == "hook"]
-        return hooks[0].realms if hooks else 0
+        if not hooks:
+            return 0
+        # The menu has panels and many of the client's hooks too.
+        return hooks[0].realms | (MENU if hooks[0].realms & CLIENT else 0)
 
     @cached_property
     def reads(self) -> list[tuple[str, Value, list[int]]]:
@@ -71,6 +98,14 @@ class Check(Resolver):
     def calls(self) -> list[tuple[str, Value, list[CallSite]]]:
         resolve = self.resolve
         return [(term, resolve(term), found) for term, found in self.body.calls.items()]
+
+    @cached_property
+    def known_calls(self) -> list[tuple[str, Value, list[CallSite]]]:
+        """The calls whose likeliest target is known. One known by name alone has no realms."""
+        likeliest = (
+            (term, targets.likeliest(self, term, it), calls) for term, it, calls in self.calls
+        )
+        return [it for it in likeliest if it[1].entries or it[1].functions]
 
     def calls_to(self, qualified: str) -> Iterator[CallSite]:
         """Calls of an API function such as `net.Start`, under whatever alias."""
@@ -84,6 +119,24 @@ class Check(Resolver):
             found.setdefault(name, []).extend(calls)
         return found
 
+    def engine_hook(self, event: str) -> Entry | None:
+        return self.api.get("GM:", event) or self.api.get("SANDBOX:", event)
+
+    def fires(self, event: str, realms: Realms, *, computed: bool) -> bool:
+        """Whether the workspace runs the event, by its name or, if wanted, by a computed one."""
+        patterns = [terms.escape(event)]
+        if computed:
+            patterns += (
+                it
+                for it in self.children(FIRES[:-1])
+                if "*" in it != "*" and fnmatchcase(event, terms.unescape(it))
+            )
+        return any(
+            source.placement.may & fact.realms & realms
+            for pattern in patterns
+            for source, fact in self.facts(FIRES + pattern)
+        )
+
     def tested(self, term: str) -> bool:
         """Whether any code in the workspace tests for a global or member of this name."""
         is_member = "." in term
@@ -95,25 +148,43 @@ class Check(Resolver):
         """Every definition of a member of this name, on any owner."""
         return self.facts(NAMED + name)
 
-    def possible_definitions(self, term: str) -> Iterator[tuple[Source, Fact]]:
-        """Definitions that may reach this member through an alias or an unknown owner."""
+    def possible_definitions(
+        self, term: str, *, overriding: bool = False
+    ) -> Iterator[tuple[Source, Fact]]:
+        """Definitions that may reach this member through an alias or an unknown owner.
+
+        An object may borrow functions from any table, unless the question is only what may be
+        `overriding` a member that its own class defines.
+        """
         owner_term, _, name = term.rpartition(".")
         if not owner_term:
             return
         owner = self.resolve(owner_term)
         scope = self.scope(owner)
-        plain = bool(owner.tables) and owner.sure and terms.is_path(owner_term)
-        is_object = not plain or bool(scope.classes)
+        named = bool(owner.tables) and terms.is_path(owner_term)
+        plain = named and owner.sure
+        is_object = not plain or (bool(scope.classes) and not overriding)
+        is_namespace = overriding and not scope.classes and terms.is_global_path(owner_term)
         for source, fact in self.namesakes(name):
-            other = self.resolve(fact.owner)
             if fact.owner == terms.TABLE:
-                possible = not plain or scope.partial
-            elif is_object or not other.sure:
+                possible = not is_namespace and (not plain or scope.partial)
+            elif not is_namespace and (is_object or not self.resolve(fact.owner).sure):
                 possible = True
             else:
-                possible = not set(self.scope(other).tables).isdisjoint(scope.tables)
+                other = self.scope(self.resolve(fact.owner))
+                possible = not set(other.tables).isdisjoint(scope.tables)
             if possible:
                 yield source, fact
+
+    def is_generated(self, name: str) -> bool:
+        """Whether a helper may make this member from a name in a string, as `NetworkVar` does."""
+        stem = name[3:] if name[:3].lower() in ("get", "set") else name
+        return any(self.holders(SPELLS + it) for it in (name, stem, stem[:1].lower() + stem[1:]))
+
+    def is_foreign(self, term: str) -> bool:
+        """Whether the term starts at a global that only another addon can define."""
+        root = term.partition(".")[0]
+        return terms.is_global_path(root) and not self.resolve(root).realms
 
     def locals_at(self, offset: int) -> list[str]:
         return [it.name for it in self.body.locals if it.visible_from <= offset <= it.visible_to]

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from typing import Final
 
-from toolgun_glua.api.model import TYPES, Entry
+from toolgun_glua.api.model import EVENTS, TYPES, Entry
 from toolgun_glua.api.view import Api
 
 STRUCTURE: Final = "Structures/"
@@ -41,6 +41,12 @@ class Engine:
                 for name, entry in self.api.members(group).items():
                     found.setdefault(name, []).append(entry)
         return found
+
+    @cached_property
+    def field_names(self) -> frozenset[str]:
+        """The fields of all structures and game events."""
+        groups = (it for it in self.api.groups() if it.startswith((STRUCTURE, EVENTS)))
+        return frozenset(name for group in groups for name in self.api.members(group))
 
     def options(self, notation: str) -> tuple[str, ...]:
         """The alternatives of a type in the wiki's notation. `any` stands for all that is vague.

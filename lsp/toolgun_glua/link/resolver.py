@@ -7,11 +7,12 @@ before, and `needs` says exactly which changes elsewhere can alter it.
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from toolgun_glua.api.model import Entry, Param, Signature
+from toolgun_glua.api.model import TYPES, Entry, Param, Signature
 from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE, Engine
 from toolgun_glua.link.index import Index, need_for
-from toolgun_glua.link.values import MISSING, UNKNOWN, Scope, Value, union
+from toolgun_glua.link.values import MISSING, UNKNOWN, Scope, Value, is_documented, union
 from toolgun_glua.project.source import Source
+from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import RETURNS, Fact
 
@@ -145,9 +146,10 @@ class Resolver:
             key = f"{table}.{name}" if table else name
             if key in holders:
                 for source in holders[key]:
-                    for fact in source.summary.facts[key]:
-                        realms |= source.placement.may & fact.realms
-                        defined[fact.term] = None
+                    for fact in () if entries and source.from_game else source.summary.facts[key]:
+                        realms |= source.placement.may & fact.realms or fact.realms or ALL
+                        if not (entries and self._adds_nothing(source, fact, entries)):
+                            defined[fact.term] = None
                 paths.append(key)
             elif table in direct:
                 paths.append(key)
@@ -176,8 +178,26 @@ class Resolver:
             bool(defined),
         )
 
+    def _adds_nothing(self, source: Source, fact: Fact, entries: list[Entry]) -> bool:
+        if not source.place.stock:
+            return False
+        functions = self.resolve(fact.term).functions
+        return all(is_documented(source, it, entries) for it in functions)
+
     def _entries(self, scope: Scope, name: str) -> list[Entry]:
         found = [entry for group in scope.libraries if (entry := self.api.get(group, name))]
+        if (
+            scope is _GLOBALS
+            and not found
+            and name[0] == "D"
+            and (panel := self.api.get(TYPES, name))
+        ):
+            # `derma.DefineControl` keeps each control's table in a global of its name.
+            found.append(
+                Entry(
+                    "", name, "value", panel.source, panel.realms, type=name, address=panel.address
+                )
+            )
         if scope.classes and (named := self.engine.class_members.get(name)):
             by_class = {entry.group[:-1]: entry for entry in named}
             lineage = self.engine.lineage
@@ -195,7 +215,9 @@ class Resolver:
             return Value(types=(entry.qualified + ".",), entries=(entry,), sure=True)
         if entry.kind == "value":
             typed = self.of_type(entry.type)
-            return Value(types=typed.types, entries=(entry,), sure=typed.sure)
+            # NULL stands in for any object that is not there yet.
+            sure = typed.sure and entry.name != "NULL"
+            return Value(types=typed.types, entries=(entry,), sure=sure)
         return Value(types=("function",), entries=(entry,), sure=True)
 
     def scope(self, value: Value) -> Scope:

@@ -8,10 +8,111 @@ from msgspec import Struct
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z0-9_]+|[0-9]+")
 
 
+_UNNUMBERED = re.compile(r"[0-9_]")
+_SHORT_WORDS = frozenset(
+    [
+        "get",
+        "set",
+        "net",
+        "is",
+        "in",
+        "on",
+        "of",
+        "to",
+        "no",
+        "id",
+        "ip",
+        "dt",
+        "nw",
+        "ent",
+        "end",
+        "top",
+        "pos",
+        "ang",
+        "min",
+        "max",
+        "mid",
+        "mix",
+        "mip",
+        "in",
+        "out",
+        "put",
+        "cut",
+        "add",
+        "all",
+        "row",
+        "raw",
+        "key",
+        "ray",
+        "read",
+        "lead",
+        "head",
+        "load",
+        "real",
+        "left",
+        "lift",
+        "last",
+        "list",
+        "next",
+        "text",
+        "test",
+        "nest",
+        "rest",
+        "size",
+        "side",
+        "slide",
+        "name",
+        "game",
+        "time",
+        "type",
+        "tile",
+        "title",
+        "mode",
+        "model",
+        "move",
+        "node",
+        "code",
+        "load",
+        "lock",
+        "block",
+        "clock",
+        "hit",
+        "hint",
+        "bit",
+        "fit",
+        "int",
+        "init",
+        "uint",
+        "sv",
+        "cl",
+        "sh",
+        "up",
+        "ui",
+        "x",
+        "y",
+        "z",
+        "r",
+        "g",
+        "b",
+        "a",
+        "w",
+        "h",
+    ]
+)
+"""Words that often stand one letter apart in two real names."""
+
+
 class Suggestion(Struct, frozen=True):
     name: str
     slip: bool
     """So close that the name as written is hardly meant."""
+    distance: int = 1
+    """Keystrokes between the two, whatever their case."""
+
+
+def words(name: str) -> list[str]:
+    """The parts of `GetNWInt` or `max_speed`."""
+    return _WORDS.findall(name)
 
 
 def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
@@ -21,7 +122,13 @@ def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
 
     reach = 1 if len(name) < 5 else 2 if len(name) < 12 else 3
     ranked = [
-        (not _is_slip(name, candidate, distance), distance, order, candidate)
+        (
+            not _is_slip(name, candidate, distance),
+            distance,
+            OSA.distance(name, candidate),
+            order,
+            candidate,
+        )
         for order, pool in enumerate(pools)
         for candidate, distance, _ in process.extract(
             name,
@@ -35,29 +142,23 @@ def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
     ]
     if not ranked or len(name) < 3:
         return None
-    doubtful, _, _, best = min(ranked)
-    return Suggestion(best, not doubtful)
+    doubtful, distance, _, _, best = min(ranked)
+    return Suggestion(best, not doubtful, distance)
 
 
 def _is_slip(name: str, candidate: str, distance: int) -> bool:
-    """One wrong keystroke inside a word. `GetX` for `GetY`, or `SetPos` for `GetPos`, is none."""
-    if distance == 0 or len(name) < 4:
+    """One wrong keystroke. `GetX` for `GetY`, or `SetPos` for `GetPos`, is another name."""
+    if distance != 1:
         return distance == 0
-    if distance > 1:
-        return False
     written, meant = name.lower(), candidate.lower()
+    if _UNNUMBERED.sub("", written) == _UNNUMBERED.sub("", meant):
+        return written.replace("_", "") == meant.replace("_", "")
     if sorted(written) == sorted(meant):
-        return True
-    if re.sub(r"[0-9_]", "", written) == re.sub(r"[0-9_]", "", meant):
+        return len(name) > 3
+    ours, theirs = ([word.lower() for word in words(it)] for it in (name, candidate))
+    changed = set(ours) ^ set(theirs)
+    is_plural = any(word + "s" in changed for word in changed)
+    is_variant = all(len(word) == 1 for word in changed) and not re.search(r"([A-Z])\1", name)
+    if is_plural or is_variant or changed <= _SHORT_WORDS:
         return False
-    ours, theirs = _WORDS.findall(name), _WORDS.findall(candidate)
-    if len(ours) != len(theirs):
-        return False
-    word, other = next(
-        (a.lower(), b.lower()) for a, b in zip(ours, theirs, strict=True) if a.lower() != b.lower()
-    )
-    if word == other + "s" or other == word + "s":
-        return False
-    if len(word) == len(other):
-        return len(word) > 4 or (len(word) == 4 and len(name) > 7 and word[0] == other[0])
-    return max(len(word), len(other)) > 3
+    return max(len(name), len(candidate)) > 4 + (len(name) == len(candidate) and len(ours) == 1)

@@ -6,6 +6,7 @@ from typing import Final
 from msgspec import Struct
 
 from toolgun_glua.api.model import Entry
+from toolgun_glua.project.source import Source
 from toolgun_glua.realms import ALL, Realms
 from toolgun_glua.summary.model import FunctionInfo
 
@@ -51,4 +52,17 @@ def union(values: Sequence[Value]) -> Value:
         tuple(entry for value in values for entry in value.entries),
         tuple(function for value in values for function in value.functions),
         all(value.sure for value in values),
+    )
+
+
+def is_documented(source: Source, function: FunctionInfo, entries: Sequence[Entry]) -> bool:
+    """Whether the API says all there is to say of a function in the game's own Lua."""
+    return (
+        source.place.stock
+        and not function.vararg
+        and any(
+            len(signature.params) >= len(function.params) - (entry.kind != "function")
+            for entry in entries
+            for signature in entry.signatures
+        )
     )

@@ -32,11 +32,12 @@ _ENTRY_POINTS: Final = [
 _SCRIPTED: Final = re.compile(
     r"(?:^|/)(entities|weapons|effects)/(?!entities/|weapons/|effects/)([^/]+?)(?:\.lua$|/)"
 )
+_STOCK: Final = re.compile(r"/garrysmod/(lua|gamemodes/(base|sandbox))$")
 _SCRIPTED_GLOBALS: Final = {"entities": "ENT", "weapons": "SWEP", "effects": "EFFECT"}
 _CONVENTIONS: Final = {
     **dict.fromkeys(("sv", "server"), SERVER),
     **dict.fromkeys(("cl", "client"), CLIENT),
-    **dict.fromkeys(("sh", "shared"), SHARED),
+    **dict.fromkeys(("sh", "shared", "stools"), SHARED),
 }
 
 
@@ -52,6 +53,8 @@ class Place(Struct, frozen=True):
     convention: Realms
     """The realms that its name suggests, such as `sv_` or a `client` folder."""
     identity: Identity
+    stock: bool = False
+    """Whether it is where the game keeps its own Lua."""
 
 
 def place(path: PurePath, mount_of: Callable[[PurePath], tuple[PurePath, str] | None]) -> Place:
@@ -72,8 +75,9 @@ def place(path: PurePath, mount_of: Callable[[PurePath], tuple[PurePath, str] | 
         )
     lower = (virtual if mount else "/".join(path.parts[-3:])).lower()
     tag = f"{zlib.crc32(path.as_posix().encode(errors='replace')):08x}"
+    stock = bool(mount and _STOCK.search(mount[0].as_posix().lower()))
     identity = Identity(tag, lower.rpartition("/")[2], _classes(lower))
-    return Place(root, virtual, entry, sent, _convention(lower, bool(mount)), identity)
+    return Place(root, virtual, entry, sent, _convention(lower, bool(mount)), identity, stock)
 
 
 def _classes(virtual: str) -> dict[str, str]:
@@ -92,7 +96,7 @@ def _classes(virtual: str) -> dict[str, str]:
 def _convention(virtual: str, mounted: bool) -> Realms:
     *folders, name = virtual.removesuffix(".lua").split("/")
     words = name.split("_")
-    hints = [words[0] if len(words) == 1 or len(words[0]) == 2 else ""]
+    hints = [words[0] if name == "shared" or len(words[0]) == 2 else ""]
     hints.append(words[-1] if len(words[-1]) == 2 else "")
     if mounted or "autorun" in folders:
         hints += reversed(folders)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from toolgun_glua import realms
 from toolgun_glua.api.model import Entry
 from toolgun_glua.api.signature import format_entry
-from toolgun_glua.link import arity
+from toolgun_glua.link import targets
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.values import Value
 from toolgun_glua.summary import terms
@@ -38,7 +38,7 @@ def hover(workspace: Workspace, path: Path, offset: int) -> Hover | None:
     check = workspace.examine(workspace.source(path))
     value = check.resolve(term)
     if isinstance(node, Field) and node.colon:
-        value = arity.direct_targets(check, term, value)
+        value = targets.likeliest(check, term, value)
     local = node if isinstance(node, Local) else node.local if isinstance(node, Name) else None
     if value.entries and (not value.functions or value.entries[0].kind == "hook"):
         entry = value.entries[0]

@@ -7,13 +7,14 @@ counts as missing only when the function is sure to fail without it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final
 
-from toolgun_glua.api.signature import format_entry
+from toolgun_glua.api.model import Entry, Param
 from toolgun_glua.findings import Finding
-from toolgun_glua.link import arity
-from toolgun_glua.link.arity import Arity
+from toolgun_glua.link import targets
 from toolgun_glua.link.values import Value
 from toolgun_glua.rules.rule import Rule, count
 from toolgun_glua.summary import terms
@@ -22,73 +23,87 @@ from toolgun_glua.summary.model import CallSite
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
 
+_ANY_NUMBER: Final = 1 << 20
+
+_OMISSIBLE: Final = re.compile("(?i)default|fallback|^arg$")
+
+_Arity = tuple[int, int]
+"""The least and the most arguments, counting `self`."""
+
 
 def _check(check: Check) -> Iterator[Finding]:
-    for term, resolved, calls in check.calls:
-        callee = arity.direct_targets(check, term, resolved)
+    for term, callee, calls in check.known_calls:
         arities = _arities(check, callee)
-        if not arities:
-            continue
         for call in calls:
-            if not _fits(call, arities) and (call.colon or callee is resolved):
-                targets = arity.all_targets(check, term, callee)
-                if (
-                    targets
-                    and not _fits(call, _arities(check, targets))
-                    and check.realms(call.context)[0]
-                ):
-                    yield from _report(term, targets, _arities(check, targets), call)
+            if not _fits(call, arities) and (call.colon or callee.realms):
+                every = targets.possible(check, term, callee)
+                if every and check.realms(call.context)[0]:
+                    yield from _report(term, every, _arities(check, every), call)
 
 
-def _arities(check: Check, callee: Value) -> list[Arity]:
-    found = [arity.of_function(function) for function in callee.functions]
+def _arities(check: Check, callee: Value) -> list[_Arity]:
+    found = [(it.required, _ANY_NUMBER if it.vararg else len(it.params)) for it in callee.functions]
     for entry in callee.entries:
-        found += arity.of_entry(entry)
+        is_panel = entry.kind == "method" and check.engine.lineage(entry.group[:-1])[-1] == "Panel"
+        found += _documented(entry, is_panel)
     return found
 
 
-def _fits(call: CallSite, arities: list[Arity]) -> bool:
-    args = call.args
-    given = len(args) + call.colon
-    for it in arities:
-        if it.least <= given <= it.most or (
-            call.open and given - 1 <= it.most and given <= it.most
+@lru_cache(maxsize=4096)
+def _documented(entry: Entry, is_panel: bool) -> list[_Arity]:
+    own = targets.takes_self(entry)
+    # The pages of old aliases often point to the new name and list no arguments.
+    if not entry.signatures or (entry.deprecated is not None and not entry.signatures[0].params):
+        return [(0, _ANY_NUMBER)]
+    found = []
+    for signature in entry.signatures:
+        params = signature.params
+        least = sum(_is_needed(param, position) for position, param in enumerate(params))
+        if entry.kind == "hook" or is_panel or entry.name.startswith("Derma_"):
+            # These are written in Lua and tolerate much that the wiki does not mark as optional.
+            least = min(least, entry.name.startswith("Set"))
+        # Popular replacements of the hook library take a priority as well.
+        most = len(params) + (entry.qualified == "hook.Add")
+        unlimited = entry.kind == "hook" or any(param.type == "vararg" for param in params)
+        found.append((least + own, _ANY_NUMBER if unlimited else most + own))
+    return found
+
+
+def _is_needed(param: Param, position: int) -> bool:
+    """The engine reads an omitted flag as false, and nil is a fine `any` or table of options."""
+    if param.optional or param.type in ("vararg", "boolean"):
+        return False
+    return not position or not (param.type in ("any", "table") or _OMISSIBLE.search(param.name))
+
+
+def _fits(call: CallSite, arities: list[_Arity]) -> bool:
+    given = len(call.args) + call.colon
+    for least, most in arities:
+        if given <= most:
+            if given >= least or call.open:
+                return True
+        elif (call.open and given == most + 1 and call.args[-1] == terms.UNKNOWN) or all(
+            arg == terms.NIL for arg in call.args[most - given :]
         ):
-            return True
-        if given > it.most and all(arg == terms.NIL for arg in args[it.most - given :]):
             return True
     return False
 
 
-def _report(term: str, callee: Value, arities: list[Arity], call: CallSite) -> Iterator[Finding]:
-    takes_self = all(map(arity.takes_self, callee.entries)) and all(
-        it.method or it.params[:1] == ("self",) for it in callee.functions
-    )
+def _report(term: str, callee: Value, arities: list[_Arity], call: CallSite) -> Iterator[Finding]:
     given = len(call.args)
-    least = max(min(it.least for it in arities) - call.colon, 0)
-    most = max(it.most for it in arities) - call.colon
-    if (call.colon and most < 0) or (takes_self and not call.colon and given <= least):
+    least = max(min(least for least, _ in arities) - call.colon, 0)
+    most = max(most for _, most in arities) - call.colon
+    if _fits(call, arities):
         return
-    if callee.entries and not callee.functions:
-        name = format_entry(callee.entries[0])[0].partition(" -> ")[0]
-    else:
-        function = callee.functions[0]
-        shown = term if terms.is_global_path(term) else _bare_name(term)
-        name = f"{shown}({', '.join(function.params[call.colon :])})"
     if given > most:
-        problem = f"takes {'at most ' if least < most else ''}{count(most, 'argument')}"
-        start, end = call.span(most)[0], call.span(given - 1)[1]
-        start = call.start if start - call.start < 120 else start
-    else:
+        problem = f"takes {'at most ' if least < most else ''}{count(max(most, 0), 'argument')}"
+    elif given < least:
         problem = f"needs {'at least ' if least < most else ''}{count(least, 'argument')}"
-        start, end = call.start, call.end
+    else:
+        problem = f"has no form with {count(given, 'argument')}"
+    name = targets.signature_of(term, callee, colon=call.colon)
     message = f"`{name}` {problem}, but gets {given or 'none'}."
-    yield Finding(start, end, RULE.name, "warning", message)
-
-
-def _bare_name(term: str) -> str:
-    name = terms.last_name(term)
-    return terms.given_name(name) if name[0] == "$" else name
+    yield Finding(call.start, call.end, RULE.name, "warning", message)
 
 
 RULE = Rule(

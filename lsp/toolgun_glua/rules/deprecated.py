@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 def _check(check: Check) -> Iterator[Finding]:
     for term, value, flat in check.reads:
         target = value.functions or value.entries
-        if not target or target[0].deprecated is None or not value.sure:
+        if (
+            not target
+            or target[0].deprecated is None
+            or not value.sure
+            or not value.types
+            or value.types[0].endswith(".")
+        ):
             continue
         if any(it.deprecated is None for it in target) or (value.own and not value.functions):
             continue

@@ -18,11 +18,28 @@ if TYPE_CHECKING:
 _MODULES: Final = (
     "syntax_error",
     "unreadable_file",
+    "invalid_settings",
     "undefined_global",
     "unknown_member",
     "wrong_realm",
     "argument_count",
+    "argument_type",
+    "colon_call",
     "deprecated",
+    "unknown_hook",
+    "hook_signature",
+    "format_string",
+    "duplicate_key",
+    "suspicious_logic",
+    "accidental_global",
+    "net_unregistered",
+    "net_unreceived",
+    "net_mismatch",
+    "missing_include",
+    "missing_addcslua",
+    "file_case",
+    "client_injection",
+    "per_frame_cost",
 )
 RULES: Final[dict[str, Rule]] = {
     rule.name: rule for rule in (import_module(f"{__package__}.{name}").RULE for name in _MODULES)
@@ -58,6 +75,15 @@ def check_file(check: Check) -> list[Finding]:
     sound = [
         it for it in findings if not any(start <= it.start < end for start, end in body.damaged)
     ]
+    # The wrong one of `.` and `:` shifts every argument, so it explains the call's other faults.
+    shifted = {it.start for it in sound if it.rule == "colon-call"}
+    calls = (
+        [call for found in body.calls.values() for call in found if call.start in shifted]
+        if shifted
+        else []
+    )
+    echoes = {start for call in calls for start in (call.start, *call.spans[::2])}
+    sound = [it for it in sound if it.start not in echoes or not it.rule.startswith("argument-")]
     unique = {(it.start, it.end, it.rule): it for it in (*body.errors, *sound)}
     return [_printable(unique[key]) for key in sorted(unique)]
 

@@ -9,20 +9,21 @@ Until the wiki has been synced, only misspellings and locals out of scope are re
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding, Severity
-from toolgun_glua.link.spelling import Suggestion, suggest
+from toolgun_glua.link.spelling import suggest
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import (
-    CALLED,
     OWNER,
     RECEIVER,
+    SANDBOXES,
     SPELLS,
-    TESTED,
     USES,
+    LocalSite,
     sites,
 )
 
@@ -31,113 +32,128 @@ if TYPE_CHECKING:
 
 _TEST_GLOBALS = frozenset(("expect", "stub", "done", "fail"))
 """GLuaTest gives these to its test cases."""
+_SCRIPTED = ("ENT", "SWEP", "TOOL", "EFFECT", "GAMEMODE")
+_PREFIXED = re.compile(r"[A-Z]\w+_[A-Z]")
+"""As in `Wire_CreateInputs`."""
+_FILES_OF_A_HABIT = 3
+"""A name that this many files use is meant."""
+_MAX_REPORTS = 200
+_IF_FOREIGN = (
+    " If another addon provides it, test for it or list it under `globals` in toolgun.toml."
+)
 
 
 def _check(check: Check) -> Iterator[Finding]:
-    for name, value, flat in check.reads:
-        if (
-            not value.realms
-            and "." not in name
-            and not value.entries
-            and not _exists(check, name, value.own)
-        ):
-            yield from _report(check, name, flat)
+    undefined = {
+        name: flat
+        for name, value, flat in check.reads
+        if not value.realms
+        and "." not in name
+        and not value.entries
+        and not _may_exist(check, name)
+    }
+    has_dependencies = any(_is_namespace(check, name) for name in undefined)
+    for name, flat in undefined.items():
+        yield from _report(check, name, flat, has_dependencies)
 
 
-def _exists(check: Check, name: str, own: bool) -> bool:
+def _may_exist(check: Check, name: str) -> bool:
     module = check.body.module
-    return (
-        own
-        or check.api.foreign("", name)
-        or bool(module and (check.holders(f"{module}.{name}") or name in ("_NAME", "_PACKAGE")))
-        or (name in _TEST_GLOBALS and "tests/" in check.source.place.virtual)
+    if name == "_" or check.api.foreign("", name):
+        return True
+    if module and (check.holders(f"{module}.{name}") or name in ("_NAME", "_PACKAGE")):
+        return True
+    if name in _TEST_GLOBALS and "tests/" in check.source.place.virtual:
+        return True
+    # A file that a loader runs in an environment of its own sees that table's members as globals.
+    return not check.source.placement.loaded and bool(
+        check.holders(SANDBOXES) and check.namesakes(name) and check.body.calls.get(name)
     )
 
 
-def _report(check: Check, name: str, flat: list[int]) -> Iterator[Finding]:
-    found = [
-        site
-        for site in sites(flat)
-        if check.realms(site[1])[0]
-        and not any(start <= site[0] < end for start, end in check.body.sandboxes)
+def _is_namespace(check: Check, name: str) -> bool:
+    """Whether the name is used as another addon's main table would be."""
+    roles = set(check.body.reads[name][2::3])
+    if OWNER not in roles and RECEIVER not in roles:
+        return False
+    if name[0].isupper() or check.tested(name):
+        return True
+    is_variable = any(local.name == name for local in check.body.locals)
+    has_functions = any(
+        callee.startswith(name + ".") and (not calls[0].colon or callee.count(".") > 1)
+        for callee, calls in check.body.calls.items()
+    )
+    return not is_variable and (has_functions or len(check.holders(USES + name)) > 2)
+
+
+def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) -> Iterator[Finding]:
+    offsets = [
+        offset
+        for offset, context, _ in sites(flat)
+        if check.realms(context)[0]
+        and not any(start <= offset < end for start, end in check.body.sandboxes)
     ]
-    if not found:
-        return
-    roles = {role for _, _, role in found}
+    globally = suggest(name, check.children(""), check.api.members(""), _SCRIPTED)
+    namesakes = [local for local in check.body.locals if local.name == name]
     tested = check.tested(name)
-    globally = suggest(name, check.children(""), check.api.members(""))
-    elsewhere = [local for local in check.body.locals if local.name == name]
-    suggestions: dict[tuple[str, ...], Suggestion | None] = {}
-    for offset, _, role in found:
-        visible = tuple(check.locals_at(offset))
-        if visible not in suggestions:
-            suggestions[visible] = _nearest(suggest(name, visible), globally)
-        suggestion = suggestions[visible]
-        slip = suggestion is not None and suggestion.slip
+    for offset in offsets[:_MAX_REPORTS]:
+        nearby = suggest(name, check.locals_at(offset))
+        suggestion = (
+            nearby if nearby and (nearby.slip or not globally or not globally.slip) else globally
+        )
+        # A short name one key away from another is a slip too, if it appears just once.
+        once = len(flat) == 3 and len(check.holders(USES + name)) == 1
+        slip = suggestion is not None and (
+            suggestion.slip
+            or (once and suggestion.distance == 1 and check.api.complete and not tested)
+        )
+        severity: Severity | None = "warning"
         if name == "self":
             problem = "`self` exists only in a function that is declared with `:`."
-            suggestion = None
-        elif elsewhere and not (tested and name[0].isupper()):
-            later = any(
-                it.start > offset or it.start <= offset < it.visible_from for it in elsewhere
-            )
+        elif namesakes and not (
+            tested and (name[0].isupper() or _is_own_default(check, namesakes, offset))
+        ):
+            later = all(local.visible_from >= offset for local in namesakes)
             where = "declared further down" if later else "of another block"
             problem = f"`{name}` is nil here: the local `{name}` {where} is out of scope."
-            suggestion = suggestion if slip else None
-        elif tested and not (slip and _tested_by_mistake(check, name, roles)):
+        # A test that guards no use at all is as likely to be misspelt as any other read.
+        elif tested and not (slip and once):
             return
         else:
             problem = f"`{name}` is not defined."
-        severity = "warning" if elsewhere or name == "self" else _severity(check, name, roles, slip)
+            severity = _severity(check, name, slip, has_dependencies)
+        if severity is None or (severity == "info" and offset != offsets[0]):
+            continue
         if severity == "info":
-            if offset != found[0][0] or role == TESTED:
-                continue
-            problem += " If another addon provides it, test for it or list it under `globals` in toolgun.toml."
-            suggestion = suggestion if slip else None
-        if severity:
-            end = offset + len(name)
-            hint, fixes = did_you_mean(suggestion, offset, end)
-            yield Finding(offset, end, RULE.name, severity, problem + hint, fixes)
+            problem += _IF_FOREIGN
+        if not slip and (severity == "info" or namesakes or name == "self"):
+            suggestion = None
+        hint, fixes = did_you_mean(suggestion, offset, offset + len(name))
+        yield Finding(offset, offset + len(name), RULE.name, severity, problem + hint, fixes)
 
 
-def _nearest(local: Suggestion | None, other: Suggestion | None) -> Suggestion | None:
-    return local if local and (local.slip or not other or not other.slip) else other
+def _is_own_default(check: Check, namesakes: list[LocalSite], offset: int) -> bool:
+    """As in `local config = config or {}`, which picks up a global if there is one."""
+    return any(local.start < offset <= local.visible_from for local in namesakes)
 
 
-def _tested_by_mistake(check: Check, name: str, roles: set[int]) -> bool:
-    """A test that guards no use at all is as likely to be misspelt as any other read."""
-    return (
-        roles == {TESTED}
-        and len(check.holders(USES + name)) == 1
-        and len(check.body.reads[name]) == 3
-    )
-
-
-def _severity(check: Check, name: str, roles: set[int], slip: bool) -> Severity | None:
+def _severity(check: Check, name: str, slip: bool, has_dependencies: bool) -> Severity | None:
     users = len(check.holders(USES + name))
-    if slip and users < 3:
+    if slip and users < _FILES_OF_A_HABIT:
         return "warning"
-    if not check.api.complete:
-        return None
-    if check.holders(SPELLS + name) and check.holders(f"_G.{terms.ANY_KEY}"):
-        return None
-    plain_word = name.isalpha() and name.islower()
-    is_namespace = OWNER in roles or RECEIVER in roles
-    if is_namespace and (
-        name[0].isupper() or users > 1 or (RECEIVER not in roles and _has_calls(check, name))
+    if not check.api.complete or (
+        check.holders(SPELLS + name) and check.holders(f"_G.{terms.ANY_KEY}")
     ):
-        return "info"
-    if name.isupper() or (users > 2 and not plain_word):
-        return "info"
-    return (
-        "info"
-        if not check.source.place.root and CALLED not in roles and name[0].isupper()
-        else "warning"
+        return None
+    is_called = name in check.body.calls
+    foreign = (
+        _is_namespace(check, name)
+        or (name.isupper() and len(name) > 2)
+        or (users >= _FILES_OF_A_HABIT and not name.islower())
+        or (is_called and (has_dependencies or _PREFIXED.match(name) is not None))
+        or (not is_called and name[0].isupper() and not check.source.place.root)
     )
-
-
-def _has_calls(check: Check, name: str) -> bool:
-    return any(callee.startswith(name + ".") for callee in check.body.calls)
+    return "info" if foreign else "warning"
 
 
 RULE = Rule(

@@ -12,15 +12,17 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.link.spelling import suggest
+from toolgun_glua.link.spelling import Suggestion, suggest
+from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.link.values import Scope, Value
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import CALLED, CALLED_AS_METHOD, NAMED, SPELLS, TESTED, sites
+from toolgun_glua.summary.model import CALLED, CALLED_AS_METHOD, NAMED, TESTS, sites
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
 
+_LIBRARY_SIZE = 20
 _EXTENSIBLE = frozenset(("Entity", "Panel", "GM", "Tool", "TOOL", "PhysObj"))
 """Classes whose objects commonly get members from other addons."""
 
@@ -41,35 +43,44 @@ def _check(check: Check) -> Iterator[Finding]:
 def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
     owner_term, _, name = term.rpartition(".")
     owner = check.resolve(owner_term)
-    roles = set(flat[2::3])
-    called = CALLED in roles or CALLED_AS_METHOD in roles
-    if not owner.realms and "." not in owner_term:
-        return
-    if TESTED in roles or (not called and not (owner.sure and owner.tables)):
-        return
     scope = check.scope(owner)
-    if (
-        check.tested(term)
-        or any(check.possible_definitions(term))
-        or _in_engine(check, owner, scope, name)
-    ):
+    roles = set(flat[2::3])
+    as_method = CALLED_AS_METHOD in roles
+    called = as_method or CALLED in roles
+    # A method's `self` may be any object that borrows the table's functions.
+    if name.startswith("__") or (as_method and not scope.classes and check.namesakes(name)):
+        return
+    if any(check.possible_definitions(term)) or check.is_foreign(term):
         return
     closed = _is_closed(check, owner_term, owner, scope)
-    if not closed and (check.holders(SPELLS + name) or _is_generated(check, name)):
+    if _in_engine(check, scope, name, by_name=not closed or (as_method and not scope.classes)):
         return
-    pools = _members(check, scope)
-    if not closed and CALLED_AS_METHOD in roles:
-        pools += [
-            check.children(NAMED[:-1]),
-            check.engine.class_members,
-            check.api.members("string."),
-        ]
-    suggestion = suggest(name, *pools)
-    slip = suggestion is not None and suggestion.slip
-    if not slip and not (closed and (called or _holds_functions(check, scope))):
+    if not closed and check.is_generated(name):
+        return
+    tested = check.tested(term)
+    if tested and (
+        called or scope.libraries or len(flat) > 3 or len(check.holders(TESTS + name)) > 1
+    ):
+        return
+    suggestion = suggest(name, *_members(check, scope))
+    slip = (
+        suggestion is not None
+        and suggestion.slip
+        and (called or closed or _is_field_slip(name, suggestion))
+    )
+    if not slip and not closed and not check.namesakes(name):
+        anywhere = _anywhere(check, name, called)
+        if anywhere and (
+            _is_field_slip(name, anywhere) or (called and _differs_in_case(name, anywhere))
+        ):
+            suggestion, slip = anywhere, True
+    certain = (closed or _is_library(check, owner_term, owner, scope)) and not tested
+    if not slip and not (
+        certain and (called or (terms.is_global_path(owner_term) and not scope.libraries))
+    ):
         return
     label = _label(owner_term, owner, scope)
-    noun = "method" if CALLED_AS_METHOD in roles else "function" if called else "member"
+    noun = "method" if as_method else "function" if called else "field"
     problem = (
         f"{label} has no {noun} `{name}`." if label else f"No {noun} `{name}` is defined anywhere."
     )
@@ -79,35 +90,55 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
             yield Finding(offset, offset + len(name), RULE.name, "warning", problem + hint, fixes)
 
 
-def _in_engine(check: Check, owner: Value, scope: Scope, name: str) -> bool:
-    """Whether the game may have the member, though not where the value's type says."""
-    groups = [
-        *scope.libraries,
-        *(f"{it}:" for start in scope.classes for it in check.engine.lineage(start)),
-    ]
-    if any(check.api.foreign(group, name) for group in groups) or name.startswith("__"):
-        return True
-    if owner.sure and (scope.libraries or scope.classes) and not _is_extensible(check, scope):
-        return False
-    if owner.sure and not scope.classes and not scope.partial:
-        return False
-    return (
-        name in check.engine.class_members
-        or check.api.get("string.", name) is not None
-        or any(check.api.foreign(f"{it}:", name) for it in ("Entity", "Player", "Weapon", "Panel"))
+def _anywhere(check: Check, name: str, called: bool) -> Suggestion | None:
+    """A name on any owner that this one is a slip for."""
+    if not check.api.complete and name[0].isupper() and not called:
+        return None
+    engine = check.engine
+    known = (
+        (engine.class_members, check.api.members("string.")) if called else (engine.field_names,)
     )
+    suggestion = suggest(name, check.children(NAMED[:-1]), *known)
+    return suggestion if suggestion and suggestion.slip else None
+
+
+def _is_field_slip(name: str, suggestion: Suggestion) -> bool:
+    """Unrelated tables often have fields that differ in case, in underscores or in a prefix."""
+    meant = suggestion.name
+    if len(name) < 4 or name.replace("_", "").lower() == meant.replace("_", "").lower():
+        return False
+    from rapidfuzz.distance import OSA
+
+    prefixed = name[1:] == meant or name.replace("our", "or") == meant
+    return OSA.distance(name, meant) == 1 and not prefixed
+
+
+def _differs_in_case(name: str, suggestion: Suggestion) -> bool:
+    return is_distinctive(name) and name.lower() == suggestion.name.lower()
+
+
+def _in_engine(check: Check, scope: Scope, name: str, *, by_name: bool) -> bool:
+    """Whether the running game has the member or, `by_name`, whether any class has it."""
+    groups = _groups(check, scope)
+    if by_name and not any(group.endswith(".") for group in scope.libraries):
+        groups += ("Entity:", "Player:", "Weapon:", "Panel:")
+        engine = check.engine
+        if (
+            name in engine.class_members
+            or name in engine.field_names
+            or check.api.get("string.", name)
+        ):
+            return True
+    return any(check.api.foreign(group, name) for group in groups)
+
+
+def _groups(check: Check, scope: Scope) -> list[str]:
+    classes = (f"{it}:" for start in scope.classes for it in check.engine.lineage(start))
+    return [*scope.libraries, *classes]
 
 
 def _is_extensible(check: Check, scope: Scope) -> bool:
     return any(not _EXTENSIBLE.isdisjoint(check.engine.lineage(name)) for name in scope.classes)
-
-
-def _is_generated(check: Check, name: str) -> bool:
-    """Accessors that a helper makes from a name in a string, as `NetworkVar` does."""
-    stem = name[3:]
-    return name[:3].lower() in ("get", "set") and any(
-        check.holders(SPELLS + it) for it in (stem, stem[:1].lower() + stem[1:])
-    )
 
 
 def _is_closed(check: Check, owner_term: str, owner: Value, scope: Scope) -> bool:
@@ -117,7 +148,7 @@ def _is_closed(check: Check, owner_term: str, owner: Value, scope: Scope) -> boo
     if scope.libraries or scope.classes:
         is_structure = any(group.endswith(":") for group in scope.libraries)
         return check.api.complete and not is_structure
-    if not owner.tables or not terms.is_path(owner_term):
+    if not owner.tables or owner.entries or not terms.is_path(owner_term):
         return False
     if not check.source.place.root and terms.is_global_path(owner_term):
         # A lone file shows only a part of a global table.
@@ -125,14 +156,18 @@ def _is_closed(check: Check, owner_term: str, owner: Value, scope: Scope) -> boo
     return not any(check.holders(f"{table}.{terms.ANY_KEY}") for table in scope.tables)
 
 
-def _holds_functions(check: Check, scope: Scope) -> bool:
-    return False
+def _is_library(check: Check, owner_term: str, owner: Value, scope: Scope) -> bool:
+    return (
+        owner.sure
+        and not (scope.partial or scope.classes or scope.libraries)
+        and bool(check.source.place.root)
+        and terms.is_global_path(owner_term)
+        and len(check.children(owner_term)) >= _LIBRARY_SIZE
+    )
 
 
 def _members(check: Check, scope: Scope) -> list[Collection[str]]:
-    groups = [*scope.libraries]
-    groups += (f"{it}:" for start in scope.classes for it in check.engine.lineage(start))
-    return [*map(check.children, scope.tables), *map(check.api.members, groups)]
+    return [*map(check.children, scope.tables), *map(check.api.members, _groups(check, scope))]
 
 
 def _label(owner_term: str, owner: Value, scope: Scope) -> str:

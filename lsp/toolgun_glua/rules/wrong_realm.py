@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from toolgun_glua import realms as realm
 from toolgun_glua.findings import Finding
+from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.link.values import Value
 from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, Realms
 from toolgun_glua.rules.rule import Rule
@@ -19,7 +20,7 @@ from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import (
     CALLED,
     CALLED_AS_METHOD,
-    CONDITIONAL,
+    SPELLS,
     TESTED,
     TESTS,
     VALUE,
@@ -30,24 +31,54 @@ if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
 
 
+_MISTAKES_OF_A_GUESS = 5
+
+
 def _check(check: Check) -> Iterator[Finding]:
+    findings = [*_hooks(check), *_names(check)]
+    # When only its name tells a file's realm, so many contradictions mean that the name misleads.
+    names = {finding.message for finding in findings}
+    if (
+        check.source.placement.loaded
+        or not check.source.place.root
+        or len(names) < _MISTAKES_OF_A_GUESS
+    ):
+        yield from findings
+
+
+def _names(check: Check) -> Iterator[Finding]:
     file_realms = check.source.placement.may
     for term, value, flat in check.reads:
         exists = value.realms
-        if term[0] == "?":
-            value = _on_any_class(check, term[2:], flat)
+        if term[0] == "?" and flat[2] == CALLED_AS_METHOD:
+            value = _on_any_class(check, term[2:])
             exists = value.realms
         if file_realms & ~exists and (value.own or value.entries):
             yield from _report(check, term, value, flat)
 
 
-def _on_any_class(check: Check, name: str, flat: list[int]) -> Value:
+def _hooks(check: Check) -> Iterator[Finding]:
+    for call in check.calls_to("hook.Add"):
+        event = terms.literal(call.args[0]) if call.args else None
+        may = check.realms(call.context)[0]
+        if event and may and (hook := check.engine_hook(event)) and not hook.realms & may:
+            if not (may & MENU and hook.realms & CLIENT) and not check.fires(
+                event, may, computed=False
+            ):
+                message = (
+                    f"The game runs `{event}` only on the {realm.describe(hook.realms)}, "
+                    f"so this hook never runs on the {realm.describe(may & ~MENU or may)}."
+                )
+                yield Finding(*call.span(0), RULE.name, "warning", message)
+
+
+def _on_any_class(check: Check, name: str) -> Value:
     """A method on a value of unknown type exists wherever any class has it."""
     entries = check.engine.class_members.get(name, ())
     exists = 0
     for entry in entries:
         exists |= entry.realms
-    if flat[2] != CALLED_AS_METHOD or not check.api.complete or check.api.get("string.", name):
+    if not check.api.complete or check.api.get("string.", name):
         exists = ALL
     return Value(entries=tuple(entries), realms=exists)
 
@@ -68,14 +99,12 @@ def _report(check: Check, term: str, value: Value, flat: list[int]) -> Iterator[
             or (not is_call and not _read_matters(term, value, role, may & exists))
         ):
             continue
-        if may & exists and context & CONDITIONAL and not value.entries and role == VALUE:
-            continue
         name = terms.last_name(term)
         yield Finding(
             offset,
             offset + len(name),
             RULE.name,
-            "error" if not may & exists else "warning",
+            "error" if is_call and not may & exists else "warning",
             _message(term, value, exists, lacking, may),
         )
 
@@ -88,31 +117,26 @@ def _read_matters(term: str, value: Value, role: int, partly: Realms) -> bool:
 
 
 def _exists_in(check: Check, term: str, value: Value, flat: list[int]) -> Realms:
+    """The most that can be said for a name before it is reported."""
     owner_term, _, name = term.rpartition(".")
-    if TESTED in flat[2::3] or TESTS + name in check.source.summary.facts:
+    if TESTED in flat[2::3] or (
+        TESTS + name in check.source.summary.facts and not terms.is_global_path(term)
+    ):
         return ALL
+    if not owner_term:
+        computed = check.holders(SPELLS + name) and check.holders(f"_G.{terms.ANY_KEY}")
+        return ALL if computed and not value.entries else value.realms
     exists = value.realms
-    if owner_term:
-        owner = check.resolve(owner_term)
-        if (
-            owner.realms
-            and not owner.realms & ~exists
-            and (owner.own or owner.entries)
-            and owner.realms != ALL
-        ):
-            # The table itself is missing there, and that is reported.
+    owner = check.resolve(owner_term)
+    if terms.is_global_path(owner_term) and owner.realms and not owner.realms & ~exists:
+        # Where the table itself is missing, that is what gets reported.
+        return ALL
+    if not owner.sure and not (terms.is_global_path(owner_term) and value.own):
+        if not is_distinctive(name) or check.is_generated(name) or check.is_foreign(term):
             return ALL
-        scope = check.scope(owner)
-        if value.own and any(
-            check.holders(f"{it}.{terms.ANY_KEY}")
-            for it in scope.tables
-            if not scope.classes and scope.partial
-        ):
-            return ALL
-        if scope.classes or not owner.sure:
-            for entry in check.engine.class_members.get(name, ()):
-                exists |= entry.realms if not owner.sure or scope.partial else 0
-    for source, fact in check.possible_definitions(term):
+        for entry in check.engine.class_members.get(name, ()):
+            exists |= entry.realms
+    for source, fact in check.possible_definitions(term, overriding=True):
         exists |= source.placement.may & fact.realms
     return exists
 

@@ -1,5 +1,6 @@
 """Summarise one file."""
 
+import zlib
 from collections import Counter
 from typing import Final
 
@@ -7,11 +8,12 @@ import msgspec
 
 from toolgun_glua.findings import Finding
 from toolgun_glua.rules import registry
-from toolgun_glua.summary import terms
+from toolgun_glua.summary import loaders, taint, terms, traffic
 from toolgun_glua.summary.model import (
     DIALECT,
     RETURNS,
     SPELLS,
+    TEXT,
     USES,
     Body,
     Fact,
@@ -37,6 +39,7 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
     tree = parse(portable(text))
     walker = Walker(tree, identity)
     walker.block(tree.body)
+    loaders.extract(walker, walker.spelled)
     _finish_facts(walker)
     body = Body(
         walker.reads,
@@ -51,6 +54,8 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         tree.errors,
         registry.check_syntax(tree),
     )
+    body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
+    walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")
     facts = {key: list(found) for key, found in walker.facts.items()}
     return Summary(facts, walker.loads, msgspec.msgpack.encode(body)), tree
 

@@ -68,9 +68,11 @@ TESTING_CALLS: Final = frozenset((*_PREDICATES, "type", "TypeID", "IsValid", "as
 """Functions whose argument may well be nil."""
 
 
-def _narrowing(subject: Node, term: str) -> Outcome:
+def _narrowing(subject: Node, term: str, *, of_object: bool = False) -> Outcome:
     if type(subject) is Name and subject.local is not None and not terms.is_path(subject.term):
-        return Outcome(narrowed_if_true=((subject.local, term),))
+        # A value that fails the test is not what its declared type led us to think either.
+        otherwise = () if of_object else ((subject.local, terms.UNKNOWN),)
+        return Outcome(narrowed_if_true=((subject.local, term),), narrowed_if_false=otherwise)
     return NEUTRAL
 
 
@@ -79,7 +81,7 @@ def of_call(call: Call) -> Outcome:
     if type(callee) is Name and callee.term in _PREDICATES and call.args:
         return _narrowing(call.args[0], _PREDICATES[callee.term])
     if type(callee) is Field and callee.colon and callee.name in _METHOD_PREDICATES:
-        return _narrowing(callee.owner, _METHOD_PREDICATES[callee.name])
+        return _narrowing(callee.owner, _METHOD_PREDICATES[callee.name], of_object=True)
     return NEUTRAL
 
 

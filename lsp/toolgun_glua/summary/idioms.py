@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Final, TypeAlias
 
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import FIRES, FUNCTION_SHIFT, TESTS, Fact, FunctionInfo
+from toolgun_glua.summary.model import FIRES, FUNCTION_SHIFT, SANDBOXES, TESTS, Fact, FunctionInfo
 from toolgun_glua.summary.recorder import Recorder
 from toolgun_glua.summary.terms import INSTANCE, NIL, UNKNOWN, literal, of_class, step
 from toolgun_glua.syntax.lexer import NAME
@@ -116,6 +116,12 @@ def _register(kind: str, *, name: int | None, table: int, base: int | None = Non
     return register
 
 
+def _define_control(recorder: Recorder, call: Call, args: list[str]) -> None:
+    _register("PANEL", name=0, table=2, base=3)(recorder, call, args)
+    if (name := literal(args[0])) and NAME.fullmatch(name):
+        recorder.define("", name, args[2], call.start)
+
+
 def _define_baseclass(recorder: Recorder, call: Call, args: list[str]) -> str:
     for table in recorder.identity.classes.values():
         recorder.define(table, "Base", args[0], call.start)
@@ -186,6 +192,7 @@ def _module(recorder: Recorder, call: Call, args: list[str]) -> None:
 
 def _setfenv(recorder: Recorder, call: Call, args: list[str]) -> str:
     recorder.passed.update(args)
+    recorder.note(SANDBOXES)
     if args[0][0] == "=":
         recorder.sandboxes.append(
             (call.end, recorder.functions[recorder.context >> FUNCTION_SHIFT].end)
@@ -214,7 +221,7 @@ _FUNCTIONS: Final[dict[str, Idiom]] = {
     "vgui.Create": _class_of("PANEL", INSTANCE),
     "vgui.Register": _register("PANEL", name=0, table=1, base=2),
     "vgui.RegisterTable": _register("PANEL", name=None, table=0, base=1),
-    "derma.DefineControl": _register("PANEL", name=0, table=2, base=3),
+    "derma.DefineControl": _define_control,
     "scripted_ents.Register": _register("ENT", name=1, table=0),
     "weapons.Register": _register("SWEP", name=1, table=0),
     "effects.Register": _register("EFFECT", name=1, table=0),

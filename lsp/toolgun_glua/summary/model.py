@@ -35,9 +35,13 @@ TESTS: Final = "!tests."
 RETURNS: Final = "!returns."
 """What the files of this name return."""
 FIRES: Final = "!fires."
-"""Hook events that the workspace runs. `?` stands for a computed name."""
+"""Hook events that the workspace runs. `*` stands for a computed part of the name."""
 SPELLS: Final = "!spells."
 """Strings shaped like a name, from which the code may build a member, an event or a message."""
+SANDBOXES: Final = "!sandboxes"
+"""The files that give functions an environment of their own."""
+TEXT: Final = "!text."
+"""A checksum of a file, for the rare check that reads another file's body."""
 DIALECT: Final = "!dialect."
 """Words that files use as keywords although Lua does not know them."""
 
@@ -79,6 +83,13 @@ class Load(Struct, frozen=True, array_like=True, gc=False):
     realms: Realms
     certain: bool
     """Whether the call is sure to run when the file loads."""
+    forms: tuple[tuple[str, ...], ...] = ()
+    """For a computed path, or a `call` of a wrapper: each list of arguments that it may have."""
+    callee: str = ""
+    inside: tuple[str, ...] = ()
+    """The names of the enclosing function, if its parameters are part of the path."""
+    plain: bool = True
+    """Whether no condition but the realm stands before it in its function."""
 
 
 class Summary(Struct, array_like=True, gc=False):
@@ -101,6 +112,13 @@ class CallSite(Struct, array_like=True, gc=False):
     open: bool
     """Whether the last argument is a call or `...`, and so any number of values."""
 
+    mark: int = 0
+    """Where the `.` or `:` before the name is. 0 if the callee is not a member."""
+    receiver: str = ""
+    """What stands before the mark: the term of a literal, else the source text if it is short."""
+    first: str = ""
+    """The source text of the first argument of a member's call, if it is short."""
+
     def span(self, argument: int) -> tuple[int, int]:
         return self.spans[2 * argument], self.spans[2 * argument + 1]
 
@@ -112,6 +130,10 @@ class FunctionSite(Struct, array_like=True, gc=False):
     context: Context
     attachment: str
     """The hook that it implements, or `callee.:>n` for an argument, or an empty string."""
+    assigned: bool = False
+    """Whether it is stored in a table, rather than passed."""
+    used: tuple[tuple[int, str, int], ...] = ()
+    """For an attached function: the position, name and offset of each parameter that it uses."""
 
 
 class LocalSite(Struct, array_like=True, gc=False):
@@ -119,6 +141,18 @@ class LocalSite(Struct, array_like=True, gc=False):
     start: int
     visible_from: int
     visible_to: int
+
+
+class Exposure(Struct, array_like=True, gc=False):
+    """An argument that holds unchecked text from a client."""
+
+    start: int
+    end: int
+    context: Context
+    callee: str
+    argument: int
+    sink: str
+    """The kind of harm, or an empty string when that depends on what the callee does."""
 
 
 class Body(Struct, array_like=True, gc=False):
@@ -140,6 +174,9 @@ class Body(Struct, array_like=True, gc=False):
     errors: list[Finding]
     findings: list[Finding]
     """From the rules that need the syntax alone."""
+    spots: dict[str, list[int]] = {}
+    """For each function that uses the net library: the start and end of each of its steps."""
+    exposures: list[Exposure] = []
 
 
 def sites(flat: list[int]) -> Iterator[tuple[int, Context, int]]:

@@ -18,7 +18,7 @@ from toolgun_glua.summary.model import (
     FunctionSite,
     Load,
 )
-from toolgun_glua.syntax.tree import Node, Tree
+from toolgun_glua.syntax.tree import Function, Node, Tree
 
 
 class Identity(Struct, frozen=True):
@@ -42,6 +42,8 @@ class Recorder:
         self.writes: defaultdict[str, list[int]] = defaultdict(list)
         self.calls: defaultdict[str, list[CallSite]] = defaultdict(list)
         self.functions = [FunctionSite(0, len(tree.tokens.text), "", TOP_LEVEL, "")]
+        self.function_nodes = [Function(0, len(tree.tokens.text), [], True, False, tree.body)]
+        """The syntax of each of `functions`."""
         self.loads: list[Load] = []
         self.load_spans: list[tuple[int, int]] = []
         self.sandboxes: list[tuple[int, int]] = []
@@ -64,9 +66,11 @@ class Recorder:
             value = terms.UNKNOWN
         elif value[0] == '"' and len(value) > 80:
             value = terms.STRING
-        if not owner:
-            key = name
-        elif terms.is_path(owner):
+        if not owner or owner == "_G":
+            self.note(name, value, owner)
+            self.writes[name] += (offset, self.context)
+            return
+        if terms.is_path(owner):
             key = f"{owner}.{name}"
             self.note(NAMED + name, value if value[0] == "$" else terms.UNKNOWN, owner)
         else:

@@ -177,6 +177,8 @@ class Walker(ExpressionWalker):
             path = self.fresh("#", local.name)
             self.table(node, path)
             self.note(path, terms.TABLE)
+            if local.name == "PANEL":
+                self.inherit(path, terms.of_class("PANEL", "?"))
             return path
         if type(node) is Function:
             # Bound first, so that a recursive call is known.
@@ -245,7 +247,7 @@ class Walker(ExpressionWalker):
         else:
             self.expression(target)
             return None
-        return ("" if owner == "_G" else owner), name
+        return owner, name
 
     def function(self, node: Function, name: str, owner: str = "", attachment: str = "") -> str:
         annotation = self._annotation if name else _PLAIN
@@ -253,7 +255,14 @@ class Walker(ExpressionWalker):
         if node.term == UNKNOWN:
             node.term = self.fresh("$", name) if name else terms.FUNCTION
         outer = self.context, self.returned, self.required
-        self.functions.append(FunctionSite(node.start, node.end, node.term, outer[0], attachment))
+        site = FunctionSite(node.start, node.end, node.term, outer[0], attachment, bool(owner))
+        if attachment:
+            used = enumerate(node.params)
+            site.used = tuple(
+                (at, it.name, it.start) for at, it in used if it.mentions > it.assignments
+            )
+        self.functions.append(site)
+        self.function_nodes.append(node)
         self.context = outer[0] & ALL | len(self.functions) - 1 << FUNCTION_SHIFT
         self.returned, self.required = [], 0
         self.depth += 1
@@ -292,7 +301,8 @@ class Walker(ExpressionWalker):
         returns = tuple((terms.of_type(text),) for text in annotation.returns)
         return FunctionInfo(
             names,
-            node.vararg or annotation.overloaded,
+            # An empty function is there to be overridden, by one that may take more.
+            node.vararg or annotation.overloaded or not node.body,
             node.method,
             bool(names) and node.params[0].mentions > 0,
             self.required,

@@ -6,6 +6,7 @@ small, so a term is also the key under which facts about it are filed.
 | Root | Value |
 | --- | --- |
 | `?`, `?2` | Unknown; unknown, but parameter 2 of the enclosing function |
+| `?\\|"text` | Unknown, but perhaps this literal, as in `name or "text"` |
 | `name` | A global |
 | `"text`, `=12` | A literal |
 | `@Player` | Some value of a type |
@@ -29,6 +30,7 @@ A term made of fields alone is a path: it names one table, so members can be fil
 from typing import Final
 
 UNKNOWN: Final = "?"
+FALLBACK: Final = "?|"
 NIL: Final = "@nil"
 BOOLEAN: Final = "@boolean"
 NUMBER: Final = "@number"

@@ -44,6 +44,7 @@ _CONSTANTS: Final = {"nil": terms.NIL, "true": terms.BOOLEAN, "false": terms.BOO
 _COMPARISONS: Final = frozenset(("<", ">", "<=", ">=", "~=", "=="))
 _SCRIPTED: Final = ("ENT", "SWEP", "TOOL", "EFFECT")
 _MAX_FOLDED: Final = 300
+_MAX_SOURCE: Final = 60
 
 
 class ExpressionWalker(Recorder, ABC):
@@ -132,7 +133,7 @@ class ExpressionWalker(Recorder, ABC):
         owner = self.expression(node, role)
         first = owner[0]
         if first == "?":
-            if len(owner) > 1 and owner[1] != "." and not self.context & CONDITIONAL:
+            if owner[1:2].isdigit() and not self.context & CONDITIONAL:
                 self.required = max(self.required, int(owner[1:]))
             return UNKNOWN
         if first == '"' or first == "=" or len(owner) > terms.MAX_LENGTH:
@@ -152,8 +153,7 @@ class ExpressionWalker(Recorder, ABC):
         node.term = term
         if role == TESTED:
             self._note_test(term)
-        if owner != UNKNOWN or role == CALLED or role == CALLED_AS_METHOD:
-            self.reads[term] += (node.end - len(name), self.context, role)
+        self.reads[term] += (node.end - len(name), self.context, role)
         return term
 
     def _index(self, node: Index, role: int) -> str:
@@ -193,12 +193,21 @@ class ExpressionWalker(Recorder, ABC):
         if callee != UNKNOWN:
             many = type(argument) is Call or (type(argument) is Constant and argument.word == "...")
             site = CallSite(start, callee_node.end, node.end, context, colon, args, spans, many)
+            if type(callee_node) is Field:
+                text, owner = self.tree.tokens.text, callee_node.owner
+                site.mark = text.rfind(":" if colon else ".", 0, start)
+                site.receiver = _short_source(owner, text)
+                if callee == "@string.format":
+                    site.receiver = _literal_receiver(owner)
+                if args and (not colon or site.receiver.endswith("BaseClass")):
+                    site.first = _short_source(node.args[0], text)
             self.calls[callee].append(site)
         node.term = term = idioms.apply(self, node, callee, colon, args)
         return term
 
     def value(self, node: Node, owner: str, name: str) -> str:
         """The term of a value that is assigned to `owner.name`."""
+        owner = "" if owner == "_G" else owner
         if type(node) is Function:
             return self.function(node, name, owner, idioms.implemented_hook(owner, name))
         if type(node) is Table:
@@ -257,8 +266,8 @@ class ExpressionWalker(Recorder, ABC):
             self.table(last, path)
             term = UNKNOWN if is_and else _term_of(guards[0])
         else:
-            self.expression(last)
-            term = UNKNOWN
+            term = self.expression(last)
+            term = terms.FALLBACK + terms.escape(term) if type(last) is String else UNKNOWN
         self.context = outer
         self.restore(mark)
         return term, conditions.join(outcomes, is_and)
@@ -320,6 +329,16 @@ def _may_have_changed(local: Local) -> bool:
     `PANEL = {}` written again and again in one file gives each run of methods its own table.
     """
     return local.assignments > local.forward and local.term[0] != "#"
+
+
+def _short_source(node: Node, text: str) -> str:
+    return text[node.start : node.end] if node.end - node.start <= _MAX_SOURCE else ""
+
+
+def _literal_receiver(owner: Node) -> str:
+    owner = owner.inner if type(owner) is Paren else owner
+    term = '"' + owner.value if type(owner) is String else _term_of(owner)
+    return term if term[0] == '"' else ""
 
 
 def _term_of(node: Node) -> str:

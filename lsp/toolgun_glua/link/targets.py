@@ -1,0 +1,90 @@
+"""What a call may reach. A rule judges the likeliest target, then confirms against all of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from toolgun_glua.api.model import Entry, Signature
+from toolgun_glua.link.spelling import words
+from toolgun_glua.link.values import Value, is_documented
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import TESTS
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+
+
+def takes_self(entry: Entry) -> bool:
+    return entry.kind in ("method", "hook")
+
+
+def are_methods(callee: Value) -> bool:
+    return all(map(takes_self, callee.entries)) and all(
+        function.params[:1] == ("self",) for function in callee.functions
+    )
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether two authors are unlikely to give unrelated methods this name."""
+    return len(name) >= 8 and len(words(name)) > 1
+
+
+def likeliest(check: Check, term: str, callee: Value) -> Value:
+    """The callee, or the engine's methods of that name when its owner's type is not known."""
+    if callee.entries or callee.functions or callee.own or "." not in term:
+        return callee
+    entries = check.engine.class_members.get(terms.last_name(term))
+    return Value(entries=tuple(entries), realms=0) if entries else callee
+
+
+def possible(check: Check, term: str, callee: Value) -> Value | None:
+    """All that a call may reach, through overrides and aliases too. None if that is not known."""
+    owner_term, _, name = term.rpartition(".")
+    if not owner_term or name[0] == ":":
+        return callee if callee.sure else None
+    if callee.own and callee.types != ("function",):
+        return None
+    owner = check.resolve(owner_term)
+    entries, functions = list(callee.entries), list(callee.functions)
+    for source, fact in check.possible_definitions(term, overriding=bool(callee.realms)):
+        defined = check.resolve(fact.term).functions
+        if not defined and (not callee.own or source is check.source):
+            return None
+        functions += (it for it in defined if not is_documented(source, it, entries))
+    if not owner.sure and not (
+        callee.own
+        and terms.is_global_path(owner_term)
+        and not owner.types[1:]
+        and not check.scope(owner).classes
+    ):
+        by_name_alone = not callee.realms
+        if not check.api.complete or check.tested(term) or check.is_foreign(term):
+            return None
+        if by_name_alone and (not is_distinctive(name) or check.is_generated(name)):
+            return None
+        entries += check.engine.class_members.get(name, ())
+        entries += filter(None, [check.api.get("string.", name)])
+    elif (owner.sure and not callee.sure) or (
+        check.scope(owner).classes and TESTS + name in check.source.summary.facts
+    ):
+        return None
+    return Value(entries=tuple(entries), functions=tuple(functions))
+
+
+def name_of(term: str, callee: Value) -> str:
+    if callee.entries and not callee.functions:
+        return callee.entries[0].qualified
+    if terms.is_global_path(term):
+        return term
+    name = terms.last_name(term)
+    return terms.given_name(name) if name[0] == "$" else name
+
+
+def signature_of(term: str, callee: Value, *, colon: bool) -> str:
+    """The callee as a message shows it: its name and its parameters' names."""
+    if callee.entries and not callee.functions:
+        signatures = callee.entries[0].signatures or (Signature(),)
+        params = [it.name + "?" * it.optional for it in signatures[0].params]
+    else:
+        params = list(callee.functions[0].params[colon:])
+    return f"{name_of(term, callee)}({', '.join(params)})"

@@ -1,0 +1,188 @@
+"""A method is called with `.`, or a plain function with `:`.
+
+`object:Method(x)` is short for `object.Method(object, x)`. With the wrong one, every argument
+lands one place off.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final
+
+from toolgun_glua.findings import Edit, Finding, Fix
+from toolgun_glua.link import targets
+from toolgun_glua.link.values import Value
+from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import CallSite, FunctionInfo
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+
+_SCALARS: Final = frozenset(("string", "number", "boolean", "function"))
+_NAMES_FOR_SELF: Final = frozenset(
+    ("self", "this", "_", "__", "me", "s", "t", "o", "tbl", "obj", "object", "cls", "class", "slf")
+)
+_CLASS_TABLES: Final = ("baseclass", "base", "__index", "meta", "super", "table", "tbl", "tab")
+"""Endings of the names through which a method is called with an explicit `self`."""
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    objects = {call.receiver for _, _, calls in check.calls for call in calls if call.colon}
+    for term, callee, calls in check.calls:
+        for call in calls:
+            if not call.mark:
+                continue
+            if call.colon:
+                mistaken = _is_function(check, term, callee, call, calls)
+            else:
+                mistaken = not (callee.entries and callee.entries[0].kind == "function") and (
+                    _is_method(
+                        check, term, callee, call, bool(call.receiver) and call.receiver in objects
+                    )
+                )
+            if mistaken and check.realms(call.context)[0]:
+                yield _finding(term if terms.is_global_path(term) else terms.last_name(term), call)
+
+
+def _is_function(
+    check: Check, term: str, callee: Value, call: CallSite, calls: list[CallSite]
+) -> bool:
+    """Whether a call with `:` reaches a function that expects no `self`."""
+    if call.first == "self" and call.receiver.endswith("BaseClass"):
+        return True
+    if not callee.entries and not callee.functions:
+        return False
+    owner_term = term.rpartition(".")[0]
+    if not terms.is_path(owner_term) or any(map(targets.takes_self, callee.entries)):
+        return False
+    if callee.entries:
+        # A string has the string library for its methods.
+        return callee.entries[0].group in check.resolve(owner_term).types
+    owner_name = terms.last_name(call.receiver).lower()
+    also_with_dot = any(not it.colon and it.first != it.receiver for it in calls)
+
+    def refuses_self(function: FunctionInfo) -> bool:
+        first = function.params[0].lower() if function.params else ""
+        if first in _NAMES_FOR_SELF or (first and first in owner_name) or not first:
+            return False
+        if function.vararg or len(call.args) < len(function.params):
+            return also_with_dot or (
+                terms.is_global_path(owner_term)
+                and call.receiver != "self"
+                and _only_functions(check, owner_term)
+            )
+        return call.receiver != "self" or len(call.args) == len(function.params)
+
+    return all(map(refuses_self, callee.functions))
+
+
+def _only_functions(check: Check, table: str) -> bool:
+    """Whether a table is a library rather than an object: it has hardly any methods."""
+    members = (
+        check.resolve(f"{table}.{name}")
+        for name in sorted(check.children(table))
+        if name.isidentifier()
+    )
+    kinds = [
+        function.params[:1] == ("self",) for member in members for function in member.functions
+    ]
+    return len(kinds) > 2 and sum(kinds) * 4 < len(kinds)
+
+
+def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object: bool) -> bool:
+    """Whether a call with `.` reaches a method and does not pass it an object to work on.
+
+    `is_object` says that the file calls other methods of the same expression with `:`.
+    """
+    owner_term = term.rpartition(".")[0]
+    if (callee.functions and not targets.are_methods(callee)) or (
+        call.first and call.first == call.receiver
+    ):
+        return False
+    owner = check.resolve(owner_term)
+    is_instance = bool(check.scope(owner).classes or "string" in owner.types) and not terms.is_path(
+        owner_term
+    )
+    is_object = is_object or is_instance or call.receiver == "self"
+    if (
+        not is_object
+        and not callee.realms
+        and (terms.is_global_path(owner_term) or check.is_foreign(term))
+    ):
+        return False
+    methods = _methods(check, term, callee, is_object)
+    if methods is None:
+        return False
+    first = check.resolve(call.args[0]) if call.args else None
+    if first is None or (first.sure and first.types and _SCALARS.issuperset(first.types)):
+        needs_self = any(it.uses_first or (call.args and it.params[1:]) for it in methods.functions)
+        return bool(methods.entries) or needs_self
+    if call.first == "self" or call.receiver.lower().endswith(_CLASS_TABLES):
+        return False
+    if is_object and (not terms.is_path(owner_term) or call.receiver == "self"):
+        named_alike = (
+            not callee.realms
+            and not methods.entries
+            and not targets.is_distinctive(terms.last_name(term))
+        )
+        return not named_alike and (
+            bool(methods.entries)
+            or all(
+                it.method and (it.vararg or len(call.args) < len(it.params))
+                for it in methods.functions
+            )
+        )
+    return (
+        not call.open
+        and not methods.entries
+        and all(
+            it.method and not it.vararg and len(call.args) == len(it.params) - 1
+            for it in methods.functions
+        )
+    )
+
+
+def _methods(check: Check, term: str, callee: Value, is_object: bool) -> Value | None:
+    """What the call may reach, if that is methods alone."""
+    name = terms.last_name(term)
+    entries = [*callee.entries] or check.engine.class_members.get(name, [])
+    entries = [entry for entry in entries if targets.takes_self(entry)]
+    if not callee.realms and not entries and (text_method := check.api.get("string.", name)):
+        entries = (
+            [text_method]
+            if not check.namesakes(name) and (is_object or ".:" in term or term[0] in "?@")
+            else []
+        )
+    functions = list(callee.functions)
+    for source, fact in check.possible_definitions(term, overriding=callee.own):
+        defined = check.resolve(fact.term).functions
+        if defined and all(it.params[:1] == ("self",) for it in defined):
+            functions += defined
+        elif not (is_object and entries and source is not check.source):
+            # Something that is no method has this name, and nothing rules it out.
+            return None
+    return (
+        Value(entries=tuple(entries), functions=tuple(functions)) if entries or functions else None
+    )
+
+
+def _finding(name: str, call: CallSite) -> Finding:
+    mark = "." if call.colon else ":"
+    if call.first and call.colon:
+        message = f"This passes both `{call.receiver}` and `self`. Call `{name}` with `.`."
+    elif call.colon:
+        message = f"`{name}` is not a method. Call it with `.`, or it gets its table as an extra first argument."
+    else:
+        message = f"`{name}` is a method. Call it with `:`, or it gets no `self`."
+    fix = Fix(f"Call with `{mark}`", (Edit(call.mark, call.mark + 1, mark),))
+    return Finding(call.start, call.name_end, RULE.name, "warning", message, (fix,))
+
+
+RULE = Rule(
+    name="colon-call",
+    explanation=__doc__,
+    bad='hook.Add("PlayerSpawn", "Heal", function(ply)\n\tply.SetHealth(100)\nend)',
+    good='hook.Add("PlayerSpawn", "Heal", function(ply)\n\tply:SetHealth(100)\nend)',
+    on_file=_check,
+)

@@ -1,0 +1,79 @@
+"""A format string does not match its arguments.
+
+`string.format` raises an error when a value is missing, when a `%` starts no conversion that it
+knows, and when `%d` or `%f` gets something that is no number. Surplus values are dropped.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.rules.rule import Rule, count
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import CallSite
+from toolgun_glua.syntax.literals import NUMBER
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+
+_CONVERSION: Final = re.compile(r"%(?:%|[-+ #0]*\d{0,2}(?:\.\d{0,2})?(.?))", re.DOTALL)
+_NUMERIC: Final = frozenset("diuoxXeEfFgGaAc")
+_TEXTUAL: Final = frozenset("sqp")
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    for call in (*check.calls_to("string.format"), *check.calls_to("Format")):
+        first = call.receiver if call.colon else call.args[0] if call.args else ""
+        if first and (template := terms.literal(first)) is not None:
+            yield from _compare(check, call, template, 0 if call.colon else 1)
+
+
+def _compare(check: Check, call: CallSite, template: str, skipped: int) -> Iterator[Finding]:
+    values = call.args[skipped:]
+    conversions = [match for match in _CONVERSION.finditer(template) if match[1] is not None]
+    for position, conversion in enumerate(conversions):
+        if conversion[1] not in _NUMERIC and conversion[1] not in _TEXTUAL:
+            message = f"`{conversion[0]}` is not a conversion. For a percent sign, write `%%`."
+            yield Finding(call.start, call.end, RULE.name, "error", message)
+            return
+        if (
+            conversion[1] in _NUMERIC
+            and position < len(values)
+            and _is_no_number(check, values[position])
+        ):
+            message = f"`{conversion[0]}` needs a number. Use `%s` for other values."
+            yield Finding(*call.span(skipped + position), RULE.name, "error", message)
+    wanted, given = len(conversions), len(values)
+    if given > wanted or (given < wanted and not (call.open and _may_return_more(check, values))):
+        message = f"The format takes {count(wanted, 'value')}, but gets {given or 'none'}."
+        yield Finding(
+            call.start, call.end, RULE.name, "error" if given < wanted else "warning", message
+        )
+
+
+def _is_no_number(check: Check, term: str) -> bool:
+    if (text := terms.literal(term)) is not None:
+        return not NUMBER.fullmatch(text.strip().lstrip("-"))
+    value = check.resolve(term)
+    return value.sure and bool(value.types) and {"number", "string", "nil"}.isdisjoint(value.types)
+
+
+def _may_return_more(check: Check, values: list[str]) -> bool:
+    if not values or not values[-1].endswith(".:1"):
+        return True
+    callee = check.resolve(values[-1].removesuffix(".:1"))
+    signatures = [it for entry in callee.entries for it in entry.signatures]
+    single = all(len(it.returns) == 1 and it.returns != ("vararg",) for it in signatures)
+    return not (callee.sure and signatures and single and not callee.functions)
+
+
+RULE = Rule(
+    name="format-string",
+    explanation=__doc__,
+    bad='print(string.format("%s has %d crates", "Alyx"))',
+    good='print(string.format("%s has %d crates", "Alyx", 3))',
+    on_file=_check,
+)
