@@ -166,9 +166,14 @@ def scramble(data, chance):
     return data
 
 
+def garble_schema(data, _):
+    return data.replace(b"CREATE TABLE", b"CREATE TA\x9dLE").replace(b"Entity", b"Entitz")
+
+
 @pytest.mark.parametrize("files", ["catalog-*", "index-*", "pages/cache.db", "**/*"])
 @pytest.mark.parametrize(
-    "damage", [scramble, lambda data, _: data[: len(data) // 2], lambda *_: b"rubbish" * 999]
+    "damage",
+    [scramble, garble_schema, lambda data, _: data[: len(data) // 2], lambda *_: b"rubbish" * 999],
 )
 def test_a_damaged_cache_heals(synced, files, damage):
     expected = synced.layer().encoded

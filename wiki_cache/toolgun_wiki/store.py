@@ -1,5 +1,6 @@
 """The pages on disk: a diskcache that holds only bytes and starts afresh when it is damaged."""
 
+import contextlib
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import diskcache
-from diskcache.core import MODE_RAW
+from diskcache.core import DBNAME, MODE_RAW
 
 from toolgun_wiki.errors import WikiError
 from toolgun_wiki.records import PARSER, Digest, Listed, Source, seal, unseal
@@ -56,6 +57,16 @@ class Store:
     def close(self) -> None:
         if self._cache is not None:
             self._cache.close()
+
+    def verify(self) -> None:
+        """Look for damage that reads and writes would not notice."""
+
+        def check(cache: Any) -> None:
+            with contextlib.closing(sqlite3.connect(self._folder / DBNAME, timeout=60)) as database:
+                if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("it is damaged")
+
+        self._use(check)
 
     def revision(self) -> bytes:
         """Changes with every write, and so tells whether a derived file is current."""
@@ -122,15 +133,15 @@ class Store:
         try:
             try:
                 return action(self._open())
-            except sqlite3.DatabaseError as error:
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # Of a garbled schema.
                 if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _DAMAGE:
                     raise
             self.close()
             self._cache, self.was_emptied = None, True
-            for file in self._folder.glob("cache.db*"):
+            for file in self._folder.glob(f"{DBNAME}*"):
                 file.unlink(missing_ok=True)
             return action(self._open())
-        except (OSError, sqlite3.Error, diskcache.Timeout) as error:
+        except (OSError, UnicodeError, sqlite3.Error, diskcache.Timeout) as error:
             raise WikiError(f"cannot use the wiki cache in {self._folder}: {error}") from error
 
     def _open(self) -> Any:

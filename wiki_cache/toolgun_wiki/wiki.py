@@ -165,8 +165,6 @@ class Wiki:
         on_progress: Progress | None = None,
         on_layer_changed: Callable[[], None] | None = None,
         cancel: threading.Event | None = None,
-        *,
-        retry: bool = True,
     ) -> Outcome:
         """Fetch every page that is new or changed, those for the names in `first` first."""
         announced = self.layer()
@@ -178,8 +176,9 @@ class Wiki:
                 if on_layer_changed is not None:
                     on_layer_changed()
 
-        try:
+        def fetch_all() -> tuple[Outcome, bool]:
             with self._fetching(on_progress, patient=True, cancel=cancel) as (sync, store):
+                store.verify()
                 sync.fetch_listing()
                 self._silence_file.unlink(missing_ok=True)
                 catalog = self._publish(store)
@@ -188,12 +187,16 @@ class Wiki:
                     self._publish(store)
                 announce()
                 sync.fetch_changed()
+            return sync.outcome, store.was_emptied
+
+        try:
+            outcome, emptied = fetch_all()
+            if emptied:  # Pages that it counted on may have gone since.
+                outcome, _ = fetch_all()
         finally:
             announce()
-        if store.was_emptied and retry:  # Pages that were there at the start are gone.
-            return self.sync_now(first, on_progress, on_layer_changed, cancel, retry=False)
         self.search()
-        return sync.outcome
+        return outcome
 
     def fetch_for(self, names: Collection[str], on_progress: Progress | None = None) -> None:
         """Fetch the pages that code using these names needs, and give up soon on a silent wiki."""
@@ -258,11 +261,9 @@ class Wiki:
     def _source(self, address: str) -> Source | None:
         if not address or not addresses.is_valid(address) or not self.folder.is_dir():
             return None
-        source = self._reader.source(address)
-        if source is None:
-            self._reader.close()  # Another process may have replaced a damaged database.
-            source = self._reader.source(address)
-        return source
+        # Windows cannot replace a damaged database while any process holds it open.
+        with contextlib.closing(self._reader) as store:
+            return store.source(address)
 
     def _render(self, source: Source, item: str, whole: bool) -> str:
         from toolgun_wiki.render import render
