@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+import msgspec
 from msgspec.structs import replace
 
 from toolgun_glua.api.builtin import BuiltinTable
@@ -13,6 +14,7 @@ from toolgun_glua.api.documented import Documented
 from toolgun_glua.api.dump import RealmDump
 from toolgun_glua.api.live import Live, OwnNames, corrected_realms
 from toolgun_glua.api.model import TYPES, Entry, Layer
+from toolgun_glua.api.names import NameIndex
 
 
 class Api:
@@ -29,8 +31,8 @@ class Api:
         self.complete = wiki is not None and wiki.complete
         """Whether a missing name is evidence that it does not exist."""
         self.documented = Documented(BuiltinTable(), wiki)
-        self._own = own or OwnNames()
-        self.live = Live(self.dumps, self.documented, self._own)
+        self.own = own
+        self.live = Live(self.dumps, self.documented, own or OwnNames())
         self._entries: dict[tuple[str, str], Entry | None] = {}
         self._members: dict[str, dict[str, Entry]] = {}
 
@@ -81,12 +83,26 @@ class Api:
             wiki = zlib.crc32(encoded, zlib.crc32(group.encode(), wiki))
         live = 0
         if self.dumps:
-            import msgspec.msgpack
-
             # Not the time of the dump: restarting an unchanged game keeps cached results valid.
             content = [(dump.realm, dump.standin, dump.groups) for dump in self.dumps]
-            live = zlib.crc32(msgspec.msgpack.encode((content, self._own), order="deterministic"))
+            live = zlib.crc32(
+                msgspec.msgpack.encode((content, self.own or OwnNames()), order="deterministic")
+            )
         return f"{self.documented.table.checksum:08x}{wiki:08x}{live:08x}{self.complete:d}"
+
+    @cached_property
+    def index(self) -> NameIndex:
+        """Every name, with other addons' but without the workspace's own."""
+        keys = {(group, name) for group in self.groups() for name in self.members(group)}
+        for group in self.live.groups():
+            keys.update(
+                (group, name)
+                for name in self.live.names(group)
+                if (group, name) not in keys
+                and self.foreign(group, name)
+                and not self._inherits(group, name)
+            )
+        return NameIndex(keys)
 
     @cached_property
     def _groups(self) -> frozenset[str]:

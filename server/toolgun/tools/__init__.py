@@ -10,6 +10,7 @@ MODULES: tuple[str, ...] = (
     "status",
     "check",
     "wiki",
+    "api",
     "lua",
 )
 
