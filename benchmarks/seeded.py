@@ -46,7 +46,8 @@ def misspelt_name(workspace: Workspace, path: Path, chance: random.Random) -> It
     written = {id(target) for node in nodes for target in getattr(node, "targets", ())}
     for node in nodes:
         if isinstance(node, (Name, Field)) and len(node.name) > 3 and id(node) not in written:
-            if (typo := _typo(node.name, chance)) != node.name:
+            typo = _typo(node.name, chance)
+            if typo != node.name:
                 yield node.end - len(node.name), node.end, typo
 
 

@@ -17,7 +17,7 @@ def need_for(key: str) -> str:
     Going by the last name keeps those records small, and errs on the side of checking again.
     """
     name = terms.last_name(key)
-    return key if name in (terms.BASE, terms.ANY_KEY) else name
+    return key if key[0] == "!" or name in (terms.BASE, terms.ANY_KEY) else name
 
 
 class Index:

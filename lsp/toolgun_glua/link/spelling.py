@@ -146,6 +146,10 @@ def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
     return Suggestion(best, not doubtful, distance)
 
 
+def _marks(name: str) -> list[str]:
+    return re.findall(r"[0-9]|(?<=[a-z])[A-Z]$", name)
+
+
 def _is_slip(name: str, candidate: str, distance: int) -> bool:
     """One wrong keystroke. `GetX` for `GetY`, or `SetPos` for `GetPos`, is another name."""
     if distance != 1:
@@ -157,8 +161,12 @@ def _is_slip(name: str, candidate: str, distance: int) -> bool:
         return len(name) > 3
     ours, theirs = ([word.lower() for word in words(it)] for it in (name, candidate))
     changed = set(ours) ^ set(theirs)
-    is_plural = any(word + "s" in changed for word in changed)
+    is_inflected = any(
+        word + "s" in changed or (word[-1] == "e" and word + "d" in changed) for word in changed
+    )
     is_variant = all(len(word) == 1 for word in changed) and not re.search(r"([A-Z])\1", name)
-    if is_plural or is_variant or changed <= _SHORT_WORDS:
+    # A digit, or a last capital as in `GetSizeX`, marks a variant too.
+    is_variant |= _marks(name) != _marks(candidate)
+    if is_inflected or is_variant or changed <= _SHORT_WORDS:
         return False
     return max(len(name), len(candidate)) > 4 + (len(name) == len(candidate) and len(ours) == 1)

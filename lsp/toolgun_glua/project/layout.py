@@ -1,4 +1,4 @@
-"""What a file's path says: its name in the game's Lua tree, and whether the game runs it unasked."""
+"""What a file's path says: its name in the game's Lua tree, and whether it runs unasked."""
 
 import re
 import zlib

@@ -49,7 +49,9 @@ def _forms(callee: Value) -> list[_Form]:
         if not function.types:
             return []
         typed = zip(function.params, function.types, strict=True)
-        forms.append((tuple(Param(name, kind or "any") for name, kind in typed), False))
+        forms.append(
+            (tuple(Param(name, kind or "any", optional=True) for name, kind in typed), False)
+        )
     for entry in callee.entries:
         if not entry.signatures or entry.kind == "hook":
             return []
@@ -80,6 +82,7 @@ def _misfit(check: Check, forms: list[_Form], call: CallSite) -> tuple[int, Para
 
 
 def _accepts(check: Check, param: Param, term: str) -> bool:
+    given: tuple[str, ...]
     if term[0] == '"':
         given = (
             ("string",)
@@ -128,7 +131,8 @@ def _report(check: Check, term: str, callee: Value, call: CallSite) -> Iterator[
             check.resolve(call.args[index].removeprefix(terms.FALLBACK)).types
         ).replace("Structures/", "")
         wanted = param.type.replace("|", " or ")
-        message = f"`{targets.name_of(term, callee)}` takes {_a(wanted)} as `{param.name}`, but gets {_a(given)}."
+        name = targets.name_of(term, callee)
+        message = f"`{name}` takes {_a(wanted)} as `{param.name}`, but gets {_a(given)}."
         yield Finding(*call.span(index), RULE.name, "warning", message)
 
 

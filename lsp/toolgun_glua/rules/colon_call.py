@@ -155,11 +155,15 @@ def _methods(check: Check, term: str, callee: Value, is_object: bool) -> Value |
             else []
         )
     functions = list(callee.functions)
-    for source, fact in check.possible_definitions(term, overriding=callee.own):
+    # An empty method is a placeholder, and what replaces it need not take `self`.
+    placeholder = any(it.vararg and not it.uses_first for it in functions)
+    for source, fact in check.possible_definitions(term, overriding=callee.own and not placeholder):
         defined = check.resolve(fact.term).functions
         if defined and all(it.params[:1] == ("self",) for it in defined):
             functions += defined
-        elif not (is_object and entries and source is not check.source):
+        elif (
+            not (is_object and entries and source is not check.source) or entries[0].kind == "hook"
+        ):
             # Something that is no method has this name, and nothing rules it out.
             return None
     return (
@@ -172,7 +176,7 @@ def _finding(name: str, call: CallSite) -> Finding:
     if call.first and call.colon:
         message = f"This passes both `{call.receiver}` and `self`. Call `{name}` with `.`."
     elif call.colon:
-        message = f"`{name}` is not a method. Call it with `.`, or it gets its table as an extra first argument."
+        message = f"`{name}` is not a method. Call it with `.`, or it gets its table too."
     else:
         message = f"`{name}` is a method. Call it with `:`, or it gets no `self`."
     fix = Fix(f"Call with `{mark}`", (Edit(call.mark, call.mark + 1, mark),))

@@ -61,7 +61,7 @@ def _compare(
                 or not any("Player" in it.type for it in passed)
             ):
                 continue
-            problem = f"`{name}` gets `{passed[position].name}`, which is a {passed[position].type}"
+            problem = f"`{name}` gets `{passed[position].name}`, a {passed[position].type}"
         elif (
             # The wiki lags behind new arguments, but a hook never gains a player.
             function.attachment.startswith("GM.")

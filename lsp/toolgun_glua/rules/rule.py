@@ -27,6 +27,15 @@ class Rule(Struct, frozen=True, kw_only=True):
     """For rules that need only the syntax. What they find is kept with the summary."""
     on_file: Callable[[Check], Iterable[Finding]] | None = None
 
+    @property
+    def summary(self) -> str:
+        return " ".join((self.explanation or "").partition("\n\n")[0].split())
+
+    @property
+    def markdown(self) -> str:
+        bad, good = (f"```lua\n{example.strip()}\n```\n" for example in (self.bad, self.good))
+        return f"{(self.explanation or '').strip()}\n\nBad:\n\n{bad}\nGood:\n\n{good}"
+
 
 def did_you_mean(
     suggestion: Suggestion | None, start: int, end: int

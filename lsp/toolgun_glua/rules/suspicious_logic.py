@@ -94,7 +94,7 @@ def _comparison(node: Binary, text: str) -> Iterator[Finding]:
 
 def _logical(node: Binary, text: str) -> Iterator[Finding]:
     seen = set()
-    previous = None
+    previous: Node | None = None
     for operand in node.operands:
         if (
             node.op == "or"
@@ -149,7 +149,7 @@ def _use_when_invalid(branch: Branch, condition: Node, text: str) -> Iterator[Fi
             if callee.name not in _SAFE_ON_INVALID and subject != "self":
                 yield _finding(
                     callee,
-                    f"`{subject}` is not valid here, so calling `{callee.name}` on it raises an error.",
+                    f"`{subject}` is not valid here, so `{callee.name}` raises an error.",
                 )
             return
 

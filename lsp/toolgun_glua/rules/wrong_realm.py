@@ -53,7 +53,9 @@ def _names(check: Check) -> Iterator[Finding]:
         if term[0] == "?" and flat[2] == CALLED_AS_METHOD:
             value = _on_any_class(check, term[2:])
             exists = value.realms
-        if file_realms & ~exists and (value.own or value.entries):
+        # A library of the game is judged by the member that is used, which says more.
+        is_library = value.entries and value.entries[0].kind == "library"
+        if file_realms & ~exists and (value.own or value.entries) and not is_library:
             yield from _report(check, term, value, flat)
 
 
@@ -61,15 +63,15 @@ def _hooks(check: Check) -> Iterator[Finding]:
     for call in check.calls_to("hook.Add"):
         event = terms.literal(call.args[0]) if call.args else None
         may = check.realms(call.context)[0]
-        if event and may and (hook := check.engine_hook(event)) and not hook.realms & may:
-            if not (may & MENU and hook.realms & CLIENT) and not check.fires(
-                event, may, computed=False
-            ):
-                message = (
-                    f"The game runs `{event}` only on the {realm.describe(hook.realms)}, "
-                    f"so this hook never runs on the {realm.describe(may & ~MENU or may)}."
-                )
-                yield Finding(*call.span(0), RULE.name, "warning", message)
+        hook = check.engine_hook(event) if event and may else None
+        if not event or not hook or hook.realms & may or (may & MENU and hook.realms & CLIENT):
+            continue
+        if not check.fires(event, may, computed=False):
+            message = (
+                f"The game runs `{event}` only on the {realm.describe(hook.realms)}, "
+                f"so this hook never runs on the {realm.describe(may & ~MENU or may)}."
+            )
+            yield Finding(*call.span(0), RULE.name, "warning", message)
 
 
 def _on_any_class(check: Check, name: str) -> Value:
@@ -91,7 +93,7 @@ def _report(check: Check, term: str, value: Value, flat: list[int]) -> Iterator[
             continue
         if exists is None:
             exists = _exists_in(check, term, value, flat)
-        is_call = role == CALLED or role == CALLED_AS_METHOD
+        is_call = role in (CALLED, CALLED_AS_METHOD)
         lacking = (must & ~exists & ~MENU) if may & exists else may
         if (
             not lacking
@@ -112,7 +114,7 @@ def _report(check: Check, term: str, value: Value, flat: list[int]) -> Iterator[
 def _read_matters(term: str, value: Value, role: int, partly: Realms) -> bool:
     """Reading a name that is nil is harmless in itself, as in `local Send = net.Send`."""
     if "." in term:
-        return not partly and value.types == ("function",) and not value.own
+        return not partly and not value.own and terms.is_global_path(term)
     return role != VALUE or not partly
 
 
@@ -128,7 +130,12 @@ def _exists_in(check: Check, term: str, value: Value, flat: list[int]) -> Realms
         return ALL if computed and not value.entries else value.realms
     exists = value.realms
     owner = check.resolve(owner_term)
-    if terms.is_global_path(owner_term) and owner.realms and not owner.realms & ~exists:
+    if (
+        terms.is_global_path(owner_term)
+        and not owner.entries
+        and owner.realms
+        and not owner.realms & ~exists
+    ):
         # Where the table itself is missing, that is what gets reported.
         return ALL
     if not owner.sure and not (terms.is_global_path(owner_term) and value.own):

@@ -232,6 +232,7 @@ _FUNCTIONS: Final[dict[str, Idiom]] = {
     "setfenv": _setfenv,
     "debug.setfenv": _setfenv,
     "assert": _first_argument,
+    "gameevent.Listen": _fire,
     "hook.Run": _fire,
     "hook.Call": _fire,
     "gamemode.Call": _fire,

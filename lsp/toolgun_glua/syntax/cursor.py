@@ -33,7 +33,7 @@ class Cursor:
         self.derailed = False
         self._derailed_at = -1
         self._derailed_indent = 0
-        self._last_error_at = -1
+        self._faulty_lines: set[int] = set()
         self._blocks: list[tuple[int, int]] = []
         self._indents: dict[int, int] = {}
 
@@ -58,9 +58,13 @@ class Cursor:
 
     def report(self, message: str, token: int, fix: Fix | None = None) -> None:
         """Record a mistake that the caller repairs."""
-        echo = self.derailed or self.statement <= self._derailed_at or self.i == self._last_error_at
+        echo = (
+            self.derailed
+            or self.statement <= self._derailed_at
+            or self.line(token) in self._faulty_lines
+        )
         if not echo:
-            self._last_error_at = self.i
+            self._faulty_lines.add(self.line(token))
             self.record(message, token, fix)
 
     def record(self, message: str, token: int, fix: Fix | None = None) -> None:
@@ -72,17 +76,22 @@ class Cursor:
         if len(errors) == MAX_ERRORS:
             raise GiveUp
 
-    def replacement(self, token: int, text: str) -> Fix:
-        return Fix(f"Write `{text}`", (Edit(self.starts[token], self.tokens.end(token), text),))
+    def replacement(self, token: int, text: str, *, safe: bool = False) -> Fix:
+        edit = Edit(self.starts[token], self.tokens.end(token), text)
+        return Fix(f"Write `{text}`", (edit,), safe)
 
-    def insertion(self, text: str) -> Fix:
-        return Fix(f"Insert `{text.strip()}`", (Edit(self.last_end(), self.last_end(), text),))
+    def insertion(self, text: str, *, safe: bool = False) -> Fix:
+        edit = Edit(self.last_end(), self.last_end(), text)
+        return Fix(f"Insert `{text.strip()}`", (edit,), safe)
 
     def fail(self, message: str, token: int | None = None) -> None:
         """Record a mistake that derails the parser."""
         if self.kinds[self.i] == "bad":
             message, token = wording.bad_token(self.texts[self.i]), self.i
         self.report(message, self.blamed() if token is None else token)
+        self._derail()
+
+    def _derail(self) -> None:
         if not self.derailed:
             self.derailed = True
             self._derailed_indent = self.indent(self.statement)
@@ -105,23 +114,20 @@ class Cursor:
     def fail_structure(self, message: str, token: int) -> None:
         """Record a block with one end too few or too many. Scopes are unsure from there on."""
         self.report_structure(message, token)
+        self._derail()
         self.tree.damaged.insert(0, (self.starts[token], len(self.tokens.text)))
-        self.derailed = True
-        self._derailed_at = self.i
-        self._derailed_indent = self.indent(self.i)
 
     def resume(self) -> None:
         """At the start of a statement: end a derailment if the text is back in step."""
         i = self.i
         if (
             i >= self._derailed_at
+            and self.kinds[i] not in ("[", "{", "string", "number")
             and self.tokens.starts_line(i)
             and self.indent(i) <= self._derailed_indent
         ):
             self.derailed = False
-            start, _ = self.tree.damaged[-1]
-            if self.tree.damaged[-1][1] == len(self.tokens.text) and start <= self.starts[i]:
-                self.tree.damaged[-1] = (start, self.starts[i])
+            self.tree.damaged[-1] = (self.tree.damaged[-1][0], self.starts[i])
 
     def expect_word(self, word: str, after: str) -> None:
         """Take `then` or `do`."""
@@ -130,12 +136,11 @@ class Cursor:
             self.i += 1
         elif kind in ("then", "do") or wording.keyword_for(self.texts[self.i], (word,)):
             message = f"Write `{word}` after {after}, not `{self.texts[self.i]}`."
-            self.report(message, self.i, self.replacement(self.i, word))
+            self.report(message, self.i, self.replacement(self.i, word, safe=kind != "name"))
             self.i += 1
         elif self.blamed() < self.i or kind in ("return", "break", "continue"):
-            self.report(
-                f"`{word}` is missing after {after}.", self.i - 1, self.insertion(" " + word)
-            )
+            fix = self.insertion(" " + word, safe=True)
+            self.report(f"`{word}` is missing after {after}.", self.i - 1, fix)
         else:
             self.expected(f"`{word}` after {after}")
 

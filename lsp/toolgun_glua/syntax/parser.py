@@ -30,6 +30,7 @@ from toolgun_glua.syntax.tree import (
     Return,
     Tree,
     While,
+    children,
 )
 
 _RECURSION_LIMIT: Final = 12_000
@@ -179,11 +180,15 @@ class _Parser(ExpressionParser):
             self.i += 2
             value = self.expression() if following == "=" else target
             rest = f"{written} {kind} " + ("..." if following == "=" else "1")
-            fix = None
-            if type(value) is not Binary:
-                text = f"= {rest.removesuffix(' ...')}"
-                edit = Edit(target.end, self.tokens.end(i + 1), " " + text)
-                fix = Fix(f"Write `{text}`", (edit,))
+            text = f"= {rest.removesuffix(' ...')}"
+            # Without a space, `a -=-1` would end in a comment.
+            gap = " " * (following == "=" and not self.gaps[i + 2][:1].isspace())
+            space = " " * (not self.gaps[i])
+            edits = [Edit(self.starts[i], self.tokens.end(i + 1), space + text + gap)]
+            if type(value) is Binary:
+                edits += Edit(value.start, value.start, "("), Edit(value.end, value.end, ")")
+            # The target is written twice, so a call in it would run twice.
+            fix = Fix(f"Write `{text}`", tuple(edits), safe=not _has_call(target))
             self.report(f"Lua has no `{kind}{following}`. Write `{written} = {rest}`.", i, fix)
             if type(target) is Name:
                 self.note_assignment(target)
@@ -255,7 +260,7 @@ class _Parser(ExpressionParser):
             self.report("`;` can only follow a statement. Remove it.", i)
         elif kind in (")", "}", "]", ","):
             fault = "is not part of a list" if kind == "," else "has nothing to close"
-            if self.tree.damaged:
+            if self.tree.damaged and not self.derailed:
                 self.fail_structure(f"This {shown} {fault}.", i)
             else:
                 self.fail(f"This {shown} {fault}.")
@@ -434,3 +439,12 @@ class _Parser(ExpressionParser):
             after += 3
         self.note_label(token, ends_block=kinds[after] in _BLOCK_ENDS and kinds[after] != "until")
         return Label(start, self.last_end(), self.texts[token])
+
+
+def _has_call(target: Node) -> bool:
+    pending = [target]
+    while pending:
+        if type(node := pending.pop()) is Call:
+            return True
+        pending += children(node)
+    return False
