@@ -11,4 +11,5 @@ def toolgun_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TOOLGUN_HOME", str(home))
     monkeypatch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
+    monkeypatch.setenv("TOOLGUN_GAME", "none")
     return home

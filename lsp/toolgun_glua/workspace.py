@@ -1,14 +1,13 @@
 """A set of files, their summaries and their findings, kept true through edits.
 
-An edit summarises one file again. Another file is checked again only if its last check looked up
-a name whose facts that edit changed. Not thread-safe.
+An edit summarises one file again, and outdates only the findings that depend on it.
+Not thread-safe.
 """
 
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
@@ -18,23 +17,23 @@ from toolgun_glua.api.view import Api
 from toolgun_glua.findings import Finding
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import Engine
-from toolgun_glua.link.index import Index
-from toolgun_glua.project import disk, layout, names
-from toolgun_glua.project.cache import Cached, CacheFile, Snapshot
+from toolgun_glua.project import disk, game_lua, layout, names
+from toolgun_glua.project.cache import CacheFile, Snapshot
+from toolgun_glua.project.joined import NOTHING, Joined
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Checked, Placement, Source, Stamp
+from toolgun_glua.project.survey import Survey, scanned
 from toolgun_glua.realms import ALL, Realms
 from toolgun_glua.rules import registry
+from toolgun_glua.settings import comments, verdict
+from toolgun_glua.settings.model import Policy
 from toolgun_glua.summary.build import body_of, refusal, summarise
 from toolgun_glua.summary.model import Summary
 from toolgun_glua.syntax.tree import Tree
 
 _SETTLED_NS: Final = 2_000_000_000
 """A file changed more recently than this can change again without a new timestamp."""
-_MANY_CHANGES: Final = 400
-"""Above this many changed names, checking every file is quicker than finding which to check."""
 _KEPT_TREES: Final = 4
-_NOTHING: Final = Summary({}, [], b"")
 
 
 class _Buffer(Struct):
@@ -53,23 +52,19 @@ class Workspace:
         cache: Path | None = None,
         libraries: Sequence[Path] = (),
     ) -> None:
+        """`libraries` are read but not checked. The game's own Lua may be one of them."""
         self.roots = [Path(os.path.abspath(root)) for root in roots]
         self._libraries = list(libraries)
         self._engine = Engine(api)
-        self._mounts = disk.Mounts()
-        self._sources: dict[str, Source] = {}
+        self._survey = Survey()
+        self._joined = Joined()
         self._buffers: dict[str, _Buffer] = {}
         self._trees: dict[Source, Tree] = {}
-        self._index = Index()
-        self._indexed = False
-        self._graph: LoadGraph | None = None
-        self._touched: set[str] = set()
-        self._reloaded = False
+        self._game: dict[Path, list[Source]] = {}
+        self._game_fingerprint = ""
         self._unsaved = False
-        self._cache = CacheFile(cache, [str(it) for it, _ in self._scanned()]) if cache else None
-        self._cached_conditions = ""
-        if self._cache and (snapshot := self._cache.load()):
-            self._restore(snapshot)
+        self._cache_folder = cache
+        self._cache = self._restore(cache) if cache else None
 
     # What the workspace is made of
 
@@ -79,10 +74,7 @@ class Workspace:
 
     def set_api(self, api: Api) -> None:
         if api is not self.api:
-            unchanged = api.fingerprint == self.api.fingerprint
             self._engine = Engine(api)
-            if not unchanged and not self._cached_conditions:
-                self._forget_findings()
 
     def add_root(self, path: Path) -> None:
         if (root := Path(os.path.abspath(path))) not in self.roots:
@@ -94,68 +86,75 @@ class Workspace:
     def set_libraries(self, paths: Sequence[Path]) -> None:
         self._libraries = list(paths)
 
-    def _scanned(self) -> list[tuple[Path, bool]]:
-        """Each place to look for files, and whether findings are wanted there.
-
-        A part of an addon is checked in the light of the whole addon.
-        """
-        around = [Path(mount[0]) for root in self.roots if (mount := self._mounts[root.parent])]
-        context = dict.fromkeys([*around, *self._libraries])
-        return [(root, True) for root in self.roots] + [(folder, False) for folder in context]
-
     def refresh(self) -> Iterator[tuple[int, int]]:
-        """Bring the workspace up to date with the disk, yielding progress after each file read."""
-        self._mounts = disk.Mounts()
-        found: dict[str, tuple[str, bool]] = {}
-        for root, reported in self._scanned():
-            for path, key in disk.lua_files(root):
-                found.setdefault(key, (path, reported))
-        for key in self._sources.keys() - found.keys() - self._buffers.keys():
-            self._remove(self._sources[key])
+        """Bring files and settings up to date with the disk, yielding progress after each read."""
+        last, self._survey = self._survey, Survey(self.roots, self._libraries, self._survey)
+        found = self._survey.files
+        self._drop_misplaced(files_changed=found.keys() != last.files.keys())
         changed = []
         for key, (path, reported) in found.items():
-            source = self._sources.get(key) or self._add(Path(path), key)
+            source = self._joined.sources.get(key) or self._add(Path(path), key)
             source.reported = reported or key in self._buffers
             if source.stamp is None or source.stamp != disk.stamp_of(path):
                 changed.append(source)
+        if self._survey.settings_changed:
+            for source in self._joined.sources.values():
+                source.policy = None
         for done, source in enumerate(changed, 1):
-            if self._sources.get(source.key) is source:
-                self._load(source)
+            if self._joined.sources.get(source.key) is source and not self._load(source):
+                self._remove(source)
             yield done, len(changed)
+        yield from self._refresh_game()
 
     def set_buffer(self, path: Path, text: str) -> None:
         key = disk.key_of(path)
         self._buffers[key] = _Buffer(text, disk.stamp_of(path))
-        source = self._sources.get(key) or self._add(path, key)
-        source.reported = True
+        source = self._joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
+        source.reported = not source.from_game
+        source.stamp = None
         self._update(source, text, keep_tree=True)
 
     def close_buffer(self, path: Path) -> None:
         key = disk.key_of(path)
-        if self._buffers.pop(key, None) and (source := self._sources.get(key)):
-            if path.exists() and any(path.is_relative_to(root) for root, _ in self._scanned()):
-                self._load(source)
-            else:
+        if self._buffers.pop(key, None) and (source := self._joined.sources.get(key)):
+            inside = any(source.path.is_relative_to(folder) for folder in self._survey.folders)
+            source.reported = any(source.path.is_relative_to(root) for root in self.roots)
+            if not ((inside or source.from_game) and self._load(source)):
                 self._remove(source)
 
     # Questions
 
     def files(self, under: Path | None = None) -> list[Path]:
-        """The files for which findings are wanted."""
+        """The files for which findings are wanted, with any settings files that have mistakes."""
         sources: Iterable[Source] = self._reported()
+        settings = [it.path for it in self._survey.faulty_settings()]
         if under is not None:
             folder, key = Path(os.path.abspath(under)), disk.key_of(under)
             inside = key.rstrip(os.sep) + os.sep
-            sources = (
+            sources = [
+                it for it in sources if it.key.startswith(inside) or it.path.is_relative_to(folder)
+            ]
+            if not sources and (named := self._joined.sources.get(key)) and not named.from_game:
+                sources = [named]
+            # A mistake in the settings above a folder bears on it too.
+            settings = [
                 it
-                for it in self._sources.values()
-                if it.key == key
-                or (it.reported and (it.key.startswith(inside) or it.path.is_relative_to(folder)))
-            )
-        return sorted(source.path for source in sources)
+                for it in settings
+                if it.is_relative_to(folder) or (sources and folder.is_relative_to(it.parent))
+            ]
+        return sorted([*(source.path for source in sources), *settings])
+
+    def excluded(self) -> list[Path]:
+        """The files under the roots that the settings leave out."""
+        return [it.path for it in self.sources() if it.reported and self._policy(it).excluded]
+
+    def is_settings(self, path: Path) -> bool:
+        return path in self._survey.settings
 
     def text(self, path: Path) -> str:
         """The text that the file's findings refer to. Empty if it cannot be read."""
+        if self.is_settings(path):
+            return self._survey.settings[path].text
         source = self.source(path)
         try:
             text = self._current_text(source)
@@ -165,51 +164,63 @@ class Workspace:
         return text
 
     def realms(self, path: Path) -> Realms:
-        self._settle()
-        placement = self.source(path).placement
-        return placement.may if placement.known else 0
-
-    def findings(self, path: Path) -> list[Finding]:
+        if self.is_settings(path):
+            return 0
         source = self.source(path)
         self._settle()
-        if source.checked is None:
+        return source.placement.may if source.placement.known else 0
+
+    def findings(self, path: Path) -> list[Finding]:
+        if self.is_settings(path):
+            return self._survey.settings[path].problems
+        source = self.source(path)
+        policy = self._policy(source)
+        if policy.excluded or source.from_game:
+            return []
+        self._settle()
+        if source.checked is None or source.checked.policy != policy:
             check = self.examine(source)
-            findings = registry.check_file(check)
-            source.checked = Checked(findings, "\n" + "\n".join(check.needs) + "\n")
+            findings = verdict.apply(registry.check_file(check), check, policy)
+            source.checked = Checked(findings, "\n" + "\n".join(check.needs) + "\n", policy)
             self._unsaved = True
         return source.checked.findings
 
     def stale(self) -> list[Path]:
         """The files whose findings have to be worked out again."""
         self._settle()
-        return sorted(source.path for source in self._reported() if source.checked is None)
+        return sorted(
+            it.path for it in self._reported() if not it.checked or it.checked.policy != it.policy
+        )
 
     def check_snippet(self, code: str, realms: Realms = 0) -> list[Finding]:
+        policy = self._survey.policy((self.roots or [Path()])[0] / "snippet.lua")
         with self._visitor(code, realms) as source:
-            return registry.check_file(self.examine(source))
+            check = self.examine(source)
+            return verdict.apply(registry.check_file(check), check, policy)
 
     def used_names(self) -> set[str]:
-        return names.used(self._sources.values())
+        return names.used(self._own())
 
     def defined_names(self) -> set[str]:
-        return names.defined(it for it in self._sources.values() if it.reported or it.place.root)
+        return names.defined(it for it in self._own() if it.reported or it.place.root)
 
     # For the editor's queries
 
     def source(self, path: Path) -> Source:
         """The file at a path. One that the workspace has not met yet is read."""
         key = disk.key_of(path)
-        source = self._sources.get(key) or self._add(Path(os.path.abspath(path)), key)
-        if source.summary is _NOTHING:
+        source = self._joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
+        if source.summary is NOTHING:
             self._load(source)
         return source
 
     def sources(self) -> list[Source]:
         """All files, libraries too."""
-        return [source for source in self._sources.values() if source.summary is not _NOTHING]
+        return [it for it in self._joined.sources.values() if it.summary is not NOTHING]
 
     def examine(self, source: Source) -> Check:
-        return Check(source, body_of(source.summary), self._index, self._engine, self._settle())
+        graph = self._settle()
+        return Check(source, body_of(source.summary), self._joined.index, self._engine, graph)
 
     def tree(self, path: Path) -> Tree:
         """The file's syntax tree, with its terms."""
@@ -225,144 +236,132 @@ class Workspace:
 
     # Keeping files up to date
 
+    def _own(self) -> list[Source]:
+        return [source for source in self.sources() if not source.from_game]
+
     def _reported(self) -> list[Source]:
-        return [source for source in self.sources() if source.reported]
+        return [it for it in self.sources() if it.reported and not self._policy(it).excluded]
+
+    def _policy(self, source: Source) -> Policy:
+        if source.policy is None:
+            source.policy = self._survey.policy(source.path)
+        return source.policy
+
+    def _settle(self) -> LoadGraph:
+        return self._joined.settle(self.api.fingerprint + self._game_fingerprint)
+
+    def _drop_misplaced(self, *, files_changed: bool) -> None:
+        """Remove what is gone, and what has to be added anew because it has another place now.
+
+        A folder can become an addon or a gamemode, and Windows can change a name's letter case.
+        """
+        found, mount_of = self._survey.files, self._survey.mounts.__getitem__
+        for source in list(self._joined.sources.values()):
+            buffer = self._buffers.get(source.key)
+            if source.key not in found:
+                if not buffer and not source.from_game:
+                    self._remove(source)
+            elif (
+                source.from_game
+                or (not buffer and str(source.path) != found[source.key][0])
+                or (files_changed and source.place != layout.place(source.path, mount_of))
+            ):
+                self._remove(source)
+
+    def _refresh_game(self) -> Iterator[tuple[int, int]]:
+        """The game's files are read once: they change only when Steam updates the game."""
+        own = self._own() if self._survey.game else []
+        stock = []
+        for folder in game_lua.applicable(self._survey.game, own):
+            if folder not in self._game:
+                self._game[folder] = yield from game_lua.load(folder, self._cache_folder)
+            stock += game_lua.not_replaced(self._game[folder], self._own(), self._survey.files)
+        if set(stock) != {it for it in self._joined.sources.values() if it.from_game}:
+            for source in stock:
+                if (met := self._joined.sources.get(source.key)) and not met.from_game:
+                    self._remove(met)
+            self._joined.set_game(stock)
+        self._game_fingerprint = game_lua.fingerprint(stock)
 
     def _add(self, path: Path, key: str) -> Source:
-        place = layout.place(path, self._mounts.__getitem__)
-        source = self._sources[key] = Source(path, key, place, _NOTHING)
-        self._graph = None
-        self._reloaded = True
+        source = Source(path, key, layout.place(path, self._survey.mounts.__getitem__), NOTHING)
+        self._joined.add(source)
         return source
 
     def _remove(self, source: Source) -> None:
-        self._replace_summary(source, _NOTHING)
-        del self._sources[source.key]
-        self._graph = None
-        self._reloaded = True
+        self._joined.remove(source)
+        self._trees.pop(source, None)
+        self._unsaved = True
+        if source.from_game:
+            self._game.clear()
 
     def _current_text(self, source: Source) -> str:
         buffer = self._buffers.get(source.key)
         return buffer.text if buffer and not buffer.superseded else disk.read(source.path)
 
-    def _load(self, source: Source) -> None:
+    def _load(self, source: Source) -> bool:
+        """False if the file is gone."""
         stamp = disk.stamp_of(source.path)
         if buffer := self._buffers.get(source.key):
-            buffer.superseded = stamp is not None and stamp != buffer.disk
+            buffer.superseded = stamp is not None and not stamp.same_write(buffer.disk)
         try:
             self._update(source, self._current_text(source))
         except disk.Refused as refused:
-            source.digest = b""
+            source.digest, source.stamp, source.comments = b"", None, None
             self._replace_summary(source, refusal(str(refused)))
-            return
+            return not isinstance(refused, disk.Vanished)
         settled = stamp is not None and time.time_ns() - stamp.modified > _SETTLED_NS
-        source.stamp = stamp if settled and not buffer else None
-        self._unsaved = True
+        stamp = stamp if settled and not buffer else None
+        self._unsaved |= stamp != source.stamp
+        source.stamp = stamp
+        return True
 
     def _update(self, source: Source, text: str, *, keep_tree: bool = False) -> None:
-        digest = blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+        digest = disk.digest_of(text)
         if digest != source.digest:
-            summary, tree = summarise(text, source.place.identity)
-            source.digest, source.stamp = digest, None
+            summary, tree = summarise(
+                "" if disk.describes_engine(text) else text, source.place.identity
+            )
+            source.digest, source.stamp, source.comments = digest, None, comments.read(tree.tokens)
             self._replace_summary(source, summary)
             if keep_tree:
                 self._keep_tree(source, tree)
 
     def _replace_summary(self, source: Source, summary: Summary) -> None:
-        if self._indexed:
-            self._touched |= self._index.replace(source, source.summary.facts, summary.facts)
-        if summary.loads != source.summary.loads:
-            self._graph = None
-            self._reloaded = True
-        source.summary, source.checked = summary, None
+        self._joined.replace(
+            source, game_lua.cut_down(source, summary) if source.from_game else summary
+        )
         self._trees.pop(source, None)
         self._unsaved = True
-
-    def _settle(self) -> LoadGraph:
-        """Work out what the changes since the last question mean for the other files."""
-        if not self._indexed:
-            self._index.add_all(self._sources.values())
-            self._indexed = True
-        if self._cached_conditions:
-            if self._cached_conditions != self.api.fingerprint:
-                self._forget_findings()
-            self._cached_conditions = ""
-        if self._graph is None:
-            self._graph = LoadGraph(self._sources.values())
-        if self._reloaded:
-            self._reloaded = False
-            self._touched.add(LoadGraph.NEED)
-            for source, placement in self._graph.placements().items():
-                if placement != source.placement:
-                    source.placement, source.checked = placement, None
-                    self._touched.update(self._index.needs_of(source))
-        if len(self._touched) > _MANY_CHANGES:
-            self._forget_findings()
-        elif self._touched:
-            marks = [f"\n{name}\n" for name in self._touched]
-            for source in self._sources.values():
-                if source.checked and any(map(source.checked.needs.__contains__, marks)):
-                    source.checked = None
-        self._touched.clear()
-        return self._graph
-
-    def _forget_findings(self) -> None:
-        for source in self._sources.values():
-            source.checked = None
 
     @contextmanager
     def _visitor(self, code: str, realms: Realms) -> Iterator[Source]:
         """A file that sees the workspace while the workspace takes no notice of it."""
         self._settle()
         place = layout.place(Path("snippet.lua"), lambda _: None)
-        summary, _ = summarise(code, place.identity)
+        summary, tree = summarise(code, place.identity)
         placement = Placement(realms or ALL, realms, known=True, loaded=True, sent=True)
         source = Source(Path("snippet.lua"), "", place, summary, placement=placement)
-        self._index.replace(source, {}, summary.facts)
+        source.comments = comments.read(tree.tokens)
+        self._joined.index.replace(source, {}, summary.facts)
         try:
             yield source
         finally:
-            self._index.replace(source, summary.facts, {})
+            self._joined.index.replace(source, summary.facts, {})
 
     # Keeping results between runs
 
-    def _restore(self, snapshot: Snapshot) -> None:
-        for cached in snapshot.files:
-            path, key = Path(os.fsdecode(cached.path)), os.fsdecode(cached.key)
-            place = layout.place(path, self._mounts.__getitem__)
-            if place != cached.place:
-                self._sources.clear()
-                return
-            self._sources[key] = Source(
-                path,
-                key,
-                place,
-                cached.summary,
-                cached.digest,
-                cached.stamp,
-                False,
-                cached.placement,
-                cached.checked,
-            )
-        self._index.add_all(self._sources.values())
-        self._indexed = True
-        self._cached_conditions = snapshot.conditions
+    def _restore(self, folder: Path) -> CacheFile:
+        # Named for the outermost folders, so that checks of one addon's parts share their work.
+        folders = scanned(self.roots, self._survey.mounts)
+        outermost = set(folders)
+        cache = CacheFile(folder, [str(it) for it in folders if outermost.isdisjoint(it.parents)])
+        if snapshot := cache.load():
+            self._joined = Joined(snapshot.sources(), snapshot.conditions)
+        return cache
 
     def save_cache(self) -> None:
         if self._cache and self._unsaved:
             self._settle()
-            files = [
-                Cached(
-                    os.fsencode(it.path),
-                    os.fsencode(it.key),
-                    it.place,
-                    it.summary,
-                    it.digest,
-                    it.stamp,
-                    it.placement,
-                    it.checked,
-                )
-                for it in self.sources()
-            ]
-            self._cache.save(Snapshot(self.api.fingerprint, files))
+            self._cache.save(Snapshot.of(self._joined.conditions, self._own()))
             self._unsaved = False

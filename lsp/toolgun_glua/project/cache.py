@@ -1,16 +1,23 @@
 """Summaries and findings kept between runs. Anything amiss in the file means starting afresh."""
 
 import os
+import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import Final, Self
 
 import msgspec
 
 from toolgun_glua.project.layout import Place
-from toolgun_glua.project.source import Checked, Placement, Stamp
+from toolgun_glua.project.source import Checked, Comments, Placement, Source, Stamp
 from toolgun_glua.summary.model import Summary
+
+_MAX_AGE: Final = 30 * 24 * 3600
+_MAX_BYTES: Final = 256 * 1024 * 1024
+_MAX_FILES: Final = 200
 
 
 class Cached(msgspec.Struct, array_like=True):
@@ -22,12 +29,49 @@ class Cached(msgspec.Struct, array_like=True):
     stamp: Stamp | None
     placement: Placement
     checked: Checked | None
+    comments: Comments | None
 
 
 class Snapshot(msgspec.Struct, array_like=True):
     conditions: str
     """Whatever else the findings depend on."""
     files: list[Cached]
+
+    @classmethod
+    def of(cls, conditions: str, sources: Iterable[Source]) -> Self:
+        files = [
+            Cached(
+                os.fsencode(it.path),
+                os.fsencode(it.key),
+                it.place,
+                it.summary,
+                it.digest,
+                it.stamp,
+                it.placement,
+                it.checked,
+                it.comments,
+            )
+            for it in sources
+        ]
+        return cls(conditions, files)
+
+    def sources(self, *, from_game: bool = False) -> list[Source]:
+        return [
+            Source(
+                Path(os.fsdecode(it.path)),
+                os.fsdecode(it.key),
+                it.place,
+                it.summary,
+                it.digest,
+                it.stamp,
+                reported=False,
+                placement=it.placement,
+                checked=it.checked,
+                comments=it.comments,
+                from_game=from_game,
+            )
+            for it in self.files
+        ]
 
 
 def _code_version() -> bytes:
@@ -54,12 +98,15 @@ class CacheFile:
         with suppress(OSError, msgspec.DecodeError):
             data = memoryview(self.path.read_bytes())
             if data[:12] == self._header(data[12:]):
+                # The time of last use decides what is pruned.
+                with suppress(OSError):
+                    os.utime(self.path)
                 return msgspec.msgpack.decode(data[12:], type=Snapshot)
         return None
 
     def save(self, snapshot: Snapshot) -> None:
         """A cache that cannot be written only costs time."""
-        draft = self.path.with_suffix(f".{os.getpid()}")
+        draft = self.path.with_suffix(f".{os.urandom(6).hex()}")
         with suppress(OSError, UnicodeEncodeError):
             payload = msgspec.msgpack.encode(snapshot)
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -69,3 +116,17 @@ class CacheFile:
                 draft.replace(self.path)
             finally:
                 draft.unlink(missing_ok=True)
+            _prune(self.path)
+
+
+def _prune(newest: Path) -> None:
+    """Remove what has long been unused, then the least recently used above the limits."""
+    with os.scandir(newest.parent) as scan:
+        others = [(it.stat(), it.path) for it in scan if it.name != newest.name]
+    others.sort(key=lambda other: other[0].st_mtime, reverse=True)
+    size = 0
+    for number, (status, path) in enumerate(others, 1):
+        size += status.st_size
+        if number >= _MAX_FILES or size > _MAX_BYTES or time.time() - status.st_mtime > _MAX_AGE:
+            with suppress(OSError):
+                os.unlink(path)

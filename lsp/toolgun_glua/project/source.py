@@ -9,6 +9,7 @@ from msgspec import Struct
 from toolgun_glua.findings import Finding
 from toolgun_glua.project.layout import Place
 from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.settings.model import DEFAULT, Policy
 from toolgun_glua.summary.model import Summary
 
 
@@ -31,11 +32,31 @@ class Checked(Struct, array_like=True):
     findings: list[Finding]
     needs: str
     """The names that the check looked up, each between two newlines. One string is small."""
+    policy: Policy = DEFAULT
+    """The settings under which the findings hold."""
 
 
 class Stamp(Struct, frozen=True, array_like=True):
     modified: int
     size: int
+    changed: int
+    """Moves even when a copy keeps the time of modification, except on Windows."""
+
+    def same_write(self, other: Stamp | None) -> bool:
+        return other is not None and (self.modified, self.size) == (other.modified, other.size)
+
+
+class Silence(Struct, frozen=True, array_like=True):
+    rule: str
+    start: int
+    end: int
+
+
+class Comments(Struct, array_like=True):
+    """What a file's comments ask of the checker."""
+
+    silences: list[Silence]
+    problems: list[Finding]
 
 
 class Source(Struct, eq=False):
@@ -52,3 +73,8 @@ class Source(Struct, eq=False):
     """False for libraries, and for the rest of an addon of which only a part is checked."""
     placement: Placement = Placement()
     checked: Checked | None = None
+    comments: Comments | None = None
+    policy: Policy | None = None
+    """None until the settings have been applied."""
+    from_game: bool = False
+    """A file of the installed game. It is never checked, and the API overrules it."""

@@ -11,6 +11,7 @@ from toolgun.errors import ToolgunError
 
 COMMANDS = {
     "check": "find mistakes in addons, gamemodes and Lua files",
+    "rule": "explain a rule of the checker, or list them",
     "wiki": "read, search and sync the Garry's Mod wiki",
     "run": "run Lua in the game",
     "call": "call any of the agents' tools, or list them",

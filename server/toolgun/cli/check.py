@@ -10,10 +10,14 @@ from pathlib import Path
 
 from toolgun import home, knowledge, wiki_access
 from toolgun.errors import ToolgunError
+from toolgun.game.locate import game_libraries
 from toolgun.report import terminal, text
-from toolgun.report.model import Located, locate
+from toolgun.report.model import Located, Locator, relative
 from toolgun_glua.api.view import Api
+from toolgun_glua.rules.rule import count
 from toolgun_glua.workspace import Workspace
+
+_PARTIAL_API = "Checked against a part of the API. `toolgun wiki sync` gets all of it."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="an addon, a gamemode, a folder of them, or a file (default: the current folder)",
     )
     parser.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text")
+    parser.add_argument("--all", action="store_true", help="show every note and hint in full")
+    parser.add_argument("--fix", action="store_true", help="apply the safe fixes to the files")
+    parser.add_argument(
+        "--baseline", type=Path, metavar="FILE", help="report only findings that FILE does not list"
+    )
+    parser.add_argument(
+        "--update-baseline", action="store_true", help="write today's findings to the baseline"
+    )
     parser.add_argument(
         "--no-cache", action="store_true", help="neither read nor write results of earlier runs"
     )
@@ -33,53 +45,128 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    started = time.monotonic()
     # Analysis makes millions of objects and no cycles, so collecting would only cost time.
+    collecting = gc.isenabled()
     gc.disable()
-    for path in args.paths:
-        if not path.exists():
-            raise ToolgunError(f"{path} does not exist.")
-    workspace = Workspace(
-        args.paths, Api(), cache=None if args.no_cache else home.cache("analysis")
-    )
-    terminal.follow(workspace.refresh(), "Reading")
-    files = workspace.files()
-    if not files:
-        raise ToolgunError(f"there are no Lua files in {', '.join(map(str, args.paths))}.")
-    layer = wiki_access.layer_for(workspace.used_names, offline=args.offline)
-    workspace.set_api(knowledge.load_api(layer, workspace))
+    try:
+        return _Run(args).finish()
+    except ToolgunError:
+        raise
+    except Exception as error:
+        # Python would exit with 1, which means that the addon has mistakes.
+        import traceback
 
-    findings: list[Located] = []
-    absolute = any(path.is_absolute() for path in args.paths)
-    terminal.follow(_check(workspace, files, findings, absolute), "Checking")
-    workspace.save_cache()
-
-    if args.format == "text":
-        pieces = [piece for finding in findings for piece in text.excerpt(finding)]
-        pieces += text.summary(findings, len(files), time.monotonic() - started)
-        if not workspace.api.complete:
-            pieces.append(
-                (
-                    "Checked against the built-in API table. `toolgun wiki sync` gets the whole API.\n",
-                    "dim",
-                )
-            )
-        terminal.write(pieces)
-    else:
-        from toolgun.report.machine import FORMATS
-
-        sys.stdout.write(FORMATS[args.format](findings))
-    return int(any(finding.severity in ("error", "warning") for finding in findings))
+        traceback.print_exc()
+        raise ToolgunError(
+            "the check crashed. Please report this, with the lines above."
+        ) from error
+    finally:
+        if collecting:
+            gc.freeze()
+            gc.enable()
 
 
-def _check(
-    workspace: Workspace, files: list[Path], findings: list[Located], absolute: bool
-) -> Iterator[tuple[int, int]]:
-    def labelled(path: Path) -> tuple[str, str]:
-        return str(path) if absolute else os.path.relpath(path), workspace.text(path)
+class _Run:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.started = time.monotonic()
+        self.args = args
+        self.progress = terminal.Progress()
+        self.findings: list[Located] = []
+        self.fixed = 0
+        self.unfixed: list[ToolgunError] = []
+        self.notes: list[str] = []
+        if args.update_baseline and not args.baseline:
+            raise ToolgunError("--update-baseline needs --baseline FILE.")
+        for path in args.paths:
+            try:
+                os.stat(path)
+            except OSError as error:
+                raise ToolgunError(f"cannot check {path}: {error.strerror}.") from error
+        cache = None if args.no_cache else home.cache("analysis")
+        self.workspace = Workspace(args.paths, Api(), cache=cache, libraries=game_libraries())
+        absolute = any(path.is_absolute() for path in args.paths)
+        self.locator = Locator(str if absolute else relative, self.workspace.text)
 
-    for done, path in enumerate(files, 1):
-        if workspace.findings(path):
-            # Reading the text first notices a file that changed during the run.
-            findings += locate(*labelled(path), workspace.findings(path), labelled)
-        yield done, len(files)
+    def finish(self) -> int:
+        args, workspace = self.args, self.workspace
+        if args.baseline:
+            from toolgun.checking.baseline import Baseline
+
+            baseline = Baseline(args.baseline, may_be_new=args.update_baseline)
+        self.progress.follow(workspace.refresh(), "Reading")
+        files = self._files()
+        layer = wiki_access.layer_for(workspace.used_names, offline=args.offline)
+        workspace.set_api(knowledge.load_api(layer, workspace))
+        if args.fix:
+            self.progress.follow(self._fix(files), "Fixing")
+            self.notes.append(f"Fixed {count(self.fixed, 'mistake')}.")
+        self.progress.follow(self._check(files), "Checking")
+        workspace.save_cache()
+        if args.baseline:
+            if args.update_baseline:
+                baseline.update(self.findings, files + workspace.excluded())
+            every, self.findings = self.findings, baseline.new_among(self.findings)
+            known = count(len(every) - len(self.findings), "finding")
+            self.notes.append(f"{args.baseline} accounts for {known}.")
+        self._print(sum(not workspace.is_settings(path) for path in files))
+        if self.unfixed:
+            raise ToolgunError("\n".join(map(str, self.unfixed)))
+        return int(any(finding.fails for finding in self.findings))
+
+    def _files(self) -> list[Path]:
+        workspace = self.workspace
+        files = workspace.files()
+        settings = list(filter(workspace.is_settings, files))
+        mistakes = [
+            finding
+            for path in settings
+            for finding in self.locator.locate(path, workspace.findings(path))
+            if finding.fails
+        ]
+        if mistakes:
+            terminal.write(terminal.excerpts_for(sys.stderr).listing(mistakes), sys.stderr)
+            raise ToolgunError("nothing was checked, as the settings have to be corrected first.")
+        if len(files) == len(settings) and not workspace.excluded():
+            raise ToolgunError(f"there are no Lua files in {', '.join(map(str, self.args.paths))}.")
+        return files
+
+    def _fix(self, files: list[Path]) -> Iterator[tuple[int, int]]:
+        from toolgun.checking.fix import fix_file
+
+        # A file that parses at last can bring a fix in another file to light.
+        for _ in range(len(files)):
+            before = self.fixed
+            self.unfixed.clear()
+            for done, path in enumerate(files, 1):
+                try:
+                    self.fixed += fix_file(self.workspace, path)
+                except ToolgunError as error:
+                    self.unfixed.append(error)
+                yield done, len(files)
+            if self.fixed == before:
+                return
+
+    def _check(self, files: list[Path]) -> Iterator[tuple[int, int]]:
+        for done, path in enumerate(files, 1):
+            if self.workspace.findings(path):
+                # Reading the text first notices a file that changed during the run.
+                self.locator.read(path)
+                self.findings += self.locator.locate(path, self.workspace.findings(path))
+            yield done, len(files)
+
+    def _print(self, files: int) -> None:
+        if self.args.format != "text":
+            from toolgun.report.machine import FORMATS
+
+            terminal.write_data(FORMATS[self.args.format](self.findings))
+            return
+        if not self.args.fix and (fixable := sum(it.fixable for it in self.findings)):
+            self.notes.append(f"--fix can correct {count(fixable, 'mistake')}.")
+        if not self.workspace.api.complete:
+            self.notes.append(_PARTIAL_API)
+        pieces = [
+            *terminal.excerpts_for(sys.stdout).listing(self.findings, everything=self.args.all),
+            *((note + "\n", "dim") for note in self.notes),
+            *text.summary(self.findings, files, time.monotonic() - self.started),
+        ]
+        terminal.write(pieces, sys.stdout)

@@ -1,13 +1,17 @@
 """Findings for programs: JSON, GitHub's workflow commands and SARIF 2.1.0."""
 
 import json
+import os
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import Final
 from urllib.parse import quote
 
 from toolgun.report.model import Located, Spot
 from toolgun_glua.rules.registry import RULES
+
+_SOURCE_ROOT: Final = "%SRCROOT%"
 
 
 def as_json(findings: Sequence[Located]) -> str:
@@ -29,6 +33,16 @@ def as_json(findings: Sequence[Located]) -> str:
     return "[\n" + ",\n".join(rows) + "\n]\n" if rows else "[]\n"
 
 
+def _repository() -> Path:
+    """GitHub places findings from the repository's root, wherever a step runs."""
+    return Path(os.path.abspath(os.environ.get("GITHUB_WORKSPACE") or os.curdir))
+
+
+def _in_repository(spot: Spot) -> PurePath:
+    path, root = Path(os.path.abspath(spot.path)), _repository()
+    return path.relative_to(root) if path.is_relative_to(root) else path
+
+
 def _command_data(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
@@ -41,53 +55,80 @@ def as_github(findings: Sequence[Located]) -> str:
     lines = []
     for it in findings:
         spot = it.spot
-        level = it.severity if it.severity in ("error", "warning") else "notice"
-        where = f"file={_command_property(PurePath(spot.path).as_posix())},line={spot.line},endLine={spot.end_line}"
+        file = _in_repository(spot).as_posix()
+        where = f"file={_command_property(file)},line={spot.line},endLine={spot.end_line}"
+        # GitHub takes columns only within one line.
         if spot.line == spot.end_line:
             where += f",col={spot.column},endColumn={spot.end_column}"
-        lines.append(f"::{level} {where},title={it.rule}::{_command_data(it.message)}\n")
+        others = (
+            f"{_in_repository(other).as_posix()}:{other.line}: {note}" for other, note in it.related
+        )
+        message = _command_data("\n".join([it.message, *others]))
+        lines.append(
+            f"::{it.severity if it.fails else 'notice'} {where},title={it.rule}::{message}\n"
+        )
     return "".join(lines)
 
 
 def _location(spot: Spot) -> dict[str, object]:
-    path = PurePath(spot.path)
-    uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+    path = _in_repository(spot)
+    if path.is_absolute():
+        artifact = {"uri": path.as_uri()}
+    else:
+        artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": _SOURCE_ROOT}
     region = {
         "startLine": spot.line,
         "startColumn": spot.column,
         "endLine": spot.end_line,
         "endColumn": spot.end_column,
     }
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
+
+
+def _message(text: str) -> str:
+    """In SARIF, a single brace opens a placeholder."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _driver() -> dict[str, object]:
+    from importlib.metadata import PackageNotFoundError, version
+
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": _message(rule.summary)},
+            "fullDescription": {"text": _message(" ".join((rule.explanation or "").split()))},
+            "help": {"text": _message(rule.markdown), "markdown": _message(rule.markdown)},
+        }
+        for rule in RULES.values()
+    ]
+    driver: dict[str, object] = {"name": "toolgun", "rules": rules}
+    with suppress(PackageNotFoundError):
+        driver["version"] = version("toolgun")
+    return driver
 
 
 def as_sarif(findings: Sequence[Located]) -> str:
-    rules = []
-    for rule in RULES.values():
-        explanation = (rule.explanation or rule.name).strip()
-        rules.append(
-            {
-                "id": rule.name,
-                "shortDescription": {"text": explanation.partition("\n")[0]},
-                "help": {"text": explanation, "markdown": explanation},
-            }
-        )
     results = [
         {
             "ruleId": it.rule,
-            "level": it.severity if it.severity in ("error", "warning") else "note",
-            "message": {"text": it.message},
+            "level": it.severity if it.fails else "note",
+            "message": {"text": _message(it.message)},
             "locations": [_location(it.spot)],
             "relatedLocations": [
-                {"id": number, "message": {"text": message}, **_location(spot)}
+                {"id": number, "message": {"text": _message(message)}, **_location(spot)}
                 for number, (spot, message) in enumerate(it.related)
             ],
         }
         for it in findings
     ]
     run = {
-        "tool": {"driver": {"name": "toolgun", "rules": rules}},
+        "tool": {"driver": _driver()},
+        "originalUriBaseIds": {
+            _SOURCE_ROOT: {"uri": _repository().as_uri().removesuffix("/") + "/"}
+        },
         "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
         "results": results,
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

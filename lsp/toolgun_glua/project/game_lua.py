@@ -1,0 +1,105 @@
+"""The game's own Lua as a library.
+
+It is summarised once for all workspaces, and placed by itself, so no workspace has to follow its
+loads. What it says is cut down so that it cannot mislead: the gamemodes, which may not be the one
+that runs, only tell that a name exists.
+"""
+
+import os
+from collections.abc import Container, Generator, Iterable, Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import Final
+
+from toolgun_glua.project import disk, layout
+from toolgun_glua.project.cache import CacheFile, Snapshot
+from toolgun_glua.project.loading import LoadGraph
+from toolgun_glua.project.source import Placement, Source
+from toolgun_glua.realms import ALL
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.build import summarise
+from toolgun_glua.summary.model import DIALECT, SPELLS, TESTS, USES, Fact, Summary
+
+_HABITS: Final = (DIALECT, SPELLS, TESTS, USES, "_G.")
+"""What the game's code tests for, mentions or computes is no excuse for an addon's typo."""
+_SIGNS_OF_TTT: Final = (
+    *(SPELLS + it for it in ("terrortown", "weapon_tttbase", "weapon_tttbasegrenade")),
+    *(SPELLS + it for it in ("TTTPrepareRound", "TTTBeginRound", "TTTEndRound")),
+    *(USES + it for it in ("ROLE_TRAITOR", "ROLE_DETECTIVE", "ROLE_INNOCENT", "GetRoundState")),
+)
+_ANYWHERE: Final = Placement(ALL, 0, known=True, loaded=True, sent=True)
+
+
+def applicable(folders: Sequence[Path], own: Sequence[Source]) -> list[Path]:
+    """The folders that a workspace of these files needs, and does not bring itself."""
+    if not folders or not own:
+        return []
+    virtual = {source.place.virtual.lower() for source in own}
+    if virtual.issuperset(disk.GAME_MARKS):
+        return []
+    is_ttt = any(sign in source.summary.facts for source in own for sign in _SIGNS_OF_TTT)
+    is_ttt = is_ttt or any("terrortown" in source.path.parts for source in own)
+    return [
+        folder
+        for folder in folders
+        if f"{folder.name}/gamemode/init.lua" not in virtual
+        and (folder.name != "terrortown" or is_ttt)
+    ]
+
+
+def load(folder: Path, cache: Path | None) -> Generator[tuple[int, int], None, list[Source]]:
+    """Yields progress, and returns the folder's files."""
+    # The menu's files would only lend addons names that they cannot use.
+    menu = os.path.join(folder, "menu", "")
+    found = {key: path for path, key in disk.lua_files(folder) if not path.startswith(menu)}
+    stamps = {key: disk.stamp_of(path) for key, path in found.items()}
+    file = CacheFile(cache, ["the game", str(folder)]) if cache else None
+    snapshot = file.load() if file else None
+    sources = snapshot.sources(from_game=True) if snapshot else []
+    if {source.key: source.stamp for source in sources} == stamps:
+        return sources
+
+    sources, mounts = [], disk.Mounts()
+    for done, (key, name) in enumerate(found.items(), 1):
+        path = Path(name)
+        try:
+            text = disk.read(path)
+        except disk.Refused:
+            text = ""
+        place = layout.place(path, mounts.__getitem__)
+        summary, _ = summarise(text, place.identity)
+        sources.append(Source(path, key, place, summary, disk.digest_of(text), stamps[key], False))
+        yield done, len(found)
+    for source, placement in LoadGraph(sources).placements().items():
+        source.from_game = True
+        source.placement = placement if folder.name == "lua" else _ANYWHERE
+        source.summary = cut_down(source, source.summary)
+    if file:
+        file.save(Snapshot.of("", sources))
+    return sources
+
+
+def cut_down(source: Source, summary: Summary) -> Summary:
+    facts = {}
+    weak = source.placement == _ANYWHERE
+    for key, found in summary.facts.items():
+        computed = key[0] == "!" and not terms.last_name(key).strip("*?")
+        if key.startswith(_HABITS) or computed or (weak and key[0] == "$"):
+            continue
+        if weak and key[0] != "!":
+            found = list(dict.fromkeys(Fact(owner=fact.owner) for fact in found))
+        facts[key] = found
+    return Summary(facts, [], summary.body)
+
+
+def not_replaced(
+    sources: Iterable[Source], own: Sequence[Source], keys: Container[str]
+) -> list[Source]:
+    """An addon's file takes the place of the game's file of the same name."""
+    virtual = {source.place.virtual.lower() for source in own}
+    return [it for it in sources if it.key not in keys and it.place.virtual.lower() not in virtual]
+
+
+def fingerprint(sources: Iterable[Source]) -> str:
+    digests = b"".join(sorted(os.fsencode(it.key) + it.digest for it in sources))
+    return blake2b(digests, digest_size=8).hexdigest() if digests else ""

@@ -1,0 +1,107 @@
+"""One look at the disk: which files make up a workspace, and which settings hold for each."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.project import disk
+from toolgun_glua.rules import invalid_settings
+from toolgun_glua.settings import model
+from toolgun_glua.settings.model import FILES, OWN_FILE, Policy, Settings
+
+
+class Survey:
+    def __init__(
+        self,
+        roots: Sequence[Path] = (),
+        libraries: Sequence[Path] = (),
+        last: "Survey | None" = None,
+    ) -> None:
+        """`last` spares parsing the settings again while they stay the same."""
+        self.mounts = disk.Mounts()
+        self.files: dict[str, tuple[str, bool]] = {}
+        """By key: each Lua file's path, and whether it is under one of the roots."""
+        self.folders = scanned(roots, self.mounts)
+        self.game: list[Path] = []
+        """The folders of the game's own Lua that were named as a library."""
+        self.settings: dict[Path, Settings] = {}
+        self._last = last.settings if last else {}
+        self._chains: dict[Path, list[Settings]] = {}
+        self._holders = {above for root in roots for above in (root, *root.parents)}
+        self._holders.discard(Path(os.path.expanduser("~")))
+        for folder in self.folders:
+            self._walk(folder, reported=folder in roots)
+        for folder in sorted(self._holders):
+            self._chain(folder)
+        self.in_force = dict.fromkeys(
+            it for chain in self._chains.values() for it in model.in_force(chain)
+        )
+        named = (library for settings in self.in_force for library in settings.libraries)
+        for library in dict.fromkeys([*libraries, *named]):
+            if game := disk.game_folders(library):
+                self.game = game
+            elif not any(map(library.is_relative_to, (*self.folders, *self.game))):
+                self.folders.append(library)
+                self._walk(library, reported=False)
+        self.settings_changed = self.settings != self._last
+        self._last = {}
+
+    def policy(self, path: Path) -> Policy:
+        chain = self._chain(path.parent) if self.settings else []
+        return model.policy_for(path, model.in_force(chain)) if chain else model.DEFAULT
+
+    def faulty_settings(self) -> list[Settings]:
+        return [it for it in self.in_force if it.problems]
+
+    def _walk(self, folder: Path, *, reported: bool) -> None:
+        for path, key in disk.lua_files(folder, self._holders.add if reported else None):
+            self.files.setdefault(key, (path, reported))
+
+    def _chain(self, folder: Path) -> list[Settings]:
+        """The settings in a folder and in those above it, outermost first."""
+        if folder not in self._chains:
+            above = self._chain(folder.parent) if folder.parent != folder else []
+            names = FILES if folder in self._holders else ()
+            here = [self._read(folder, folder / it) for it in names if os.path.isfile(folder / it)]
+            self._chains[folder] = above + here
+        return self._chains[folder]
+
+    def _read(self, folder: Path, path: Path) -> Settings:
+        try:
+            text, refusal = disk.read(path, disk.MAX_SETTINGS), ""
+        except disk.Refused as refused:
+            text, refusal = "", str(refused)
+        settings = self._last.get(path)
+        if settings is None or settings.text != text or settings.problems or refusal:
+            fresh = _parse(Settings(path, folder, text), refusal)
+            same = settings and (settings.text, settings.problems) == (text, fresh.problems)
+            settings = settings if settings and same else fresh
+        self.settings[path] = settings
+        return settings
+
+
+def scanned(roots: Sequence[Path], mounts: disk.Mounts) -> list[Path]:
+    """The roots, then the addons that they are a part of: a part is checked in its context."""
+    around = (Path(mount[0]) for root in roots if (mount := mounts[root.parent]))
+    return list(dict.fromkeys([*roots, *around]))
+
+
+def _parse(settings: Settings, refusal: str) -> Settings:
+    if settings.path.name != OWN_FILE:
+        from toolgun_glua.settings import peers
+
+        if refusal:
+            peers.note_unusable(settings, refusal)
+        else:
+            peers.read(settings)
+    elif refusal:
+        settings.problems.append(Finding(0, 0, invalid_settings.RULE.name, "error", refusal))
+    else:
+        from toolgun_glua.settings import own
+
+        own.read(settings)
+        for library in settings.libraries:
+            if not os.path.exists(library):
+                own.note_missing_library(settings, str(library))
+    return settings

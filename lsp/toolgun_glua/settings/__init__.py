@@ -1,0 +1,1 @@
+"""What users tell the checker: `toolgun.toml`, other checkers' settings, and comments."""

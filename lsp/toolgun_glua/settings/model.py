@@ -1,0 +1,112 @@
+"""The settings of one file, and what they add up to for one Lua file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import translate
+from pathlib import Path
+from typing import Final, Literal, TypeAlias
+
+from msgspec import Struct, field
+
+from toolgun_glua.findings import Finding, Severity
+
+Level: TypeAlias = Severity | Literal["off"]
+
+OWN_FILE: Final = "toolgun.toml"
+FILES: Final = (
+    *(".glualint.json", "glualint.json", ".vscode/settings.json", ".luarc.jsonc", ".luarc.json"),
+    *(".gluarc.json", OWN_FILE),
+)
+"""In one folder, a later file overrides an earlier one."""
+EVERY_RULE: Final = "*"
+_MAX_WILDCARDS: Final = 5
+"""Matching takes time that grows with the power of this."""
+
+
+class Globs:
+    """Patterns as in `.gitignore`. Letter case is ignored, so that all systems agree."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        """Raises ValueError for a pattern that cannot be used."""
+        from pathspec import GitIgnoreSpec
+
+        lines = []
+        for pattern in patterns:
+            if len(re.findall(r"\*+", pattern)) > _MAX_WILDCARDS:
+                raise ValueError(f"`{pattern}` has more than {_MAX_WILDCARDS} wildcards")
+            line = re.sub(r"^(!?)\./", r"\1/", pattern.lower().replace("\\", "/"))
+            lines.append(re.sub(r"(^|/)\*\*(?=[^/])", r"\1**/*", line))
+        try:
+            self.match = GitIgnoreSpec.from_lines(lines, backend="simple").match_file
+        except re.error as error:
+            raise ValueError(f"a pattern is malformed: {error.msg}") from error
+
+
+class Settings(Struct, eq=False):
+    path: Path
+    folder: Path
+    """Paths and patterns start here, and the settings hold for all that is below."""
+    text: str
+    globals: list[str] = field(default_factory=list)
+    libraries: list[Path] = field(default_factory=list)
+    exclude: list[Globs] = field(default_factory=list)
+    rules: dict[str, Level] = field(default_factory=dict)
+    ignore: list[tuple[Globs, list[str]]] = field(default_factory=list)
+    other_tools: bool | None = None
+    problems: list[Finding] = field(default_factory=list)
+
+    def add_library(self, written: str) -> Path:
+        """Raises ValueError for a place that a workspace must not send us to."""
+        spelt = written.replace("\\", "/")
+        path = Path(os.path.abspath(self.folder / os.path.expanduser(spelt.replace("\0", ""))))
+        # Windows signs in to a network path as soon as it is looked at.
+        if spelt.startswith(("//", "/??/")):
+            raise ValueError(f"`{written}` is a network or device path")
+        if path == path.parent or Path(os.path.expanduser("~")).is_relative_to(path):
+            raise ValueError(f"`{written}` is a whole drive or home folder")
+        self.libraries.append(path)
+        return path
+
+
+class Policy(Struct, frozen=True, array_like=True):
+    """What is wanted for one Lua file."""
+
+    globals: tuple[str, ...] = ()
+    levels: tuple[tuple[str, Level], ...] = ()
+    excluded: bool = False
+
+    def declared(self) -> re.Pattern[str]:
+        """Matches the terms that `globals` names, and their members."""
+        patterns: list[str] = []
+        for name in self.globals:
+            _, colon, method = name.rpartition(":")
+            spelt = f"*.{method}" if colon else name
+            patterns += translate(spelt), translate(spelt + ".*")
+        return re.compile("|".join(patterns))
+
+
+DEFAULT: Final = Policy()
+
+
+def in_force(chain: Sequence[Settings]) -> list[Settings]:
+    """The settings that count, out of those in the folders above a file, outermost first."""
+    choices = [it.other_tools for it in chain if it.other_tools is not None]
+    return [it for it in chain if it.path.name == OWN_FILE or choices[-1:] != [False]]
+
+
+def policy_for(path: Path, chain: Sequence[Settings]) -> Policy:
+    names: dict[str, None] = {}
+    levels: dict[str, Level] = {}
+    for settings in chain:
+        relative = path.as_posix()[len(settings.folder.as_posix()) :].lstrip("/").lower()
+        names.update(dict.fromkeys(settings.globals))
+        levels.update(settings.rules)
+        for globs, rules in settings.ignore:
+            if globs.match(relative):
+                levels.update(dict.fromkeys(rules, "off"))
+        if EVERY_RULE in levels or any(globs.match(relative) for globs in settings.exclude):
+            return Policy(excluded=True)
+    return Policy(tuple(names), tuple(levels.items()))

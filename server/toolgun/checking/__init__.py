@@ -1,0 +1,1 @@
+"""What `toolgun check` does besides checking: fixes and baselines."""
