@@ -146,7 +146,10 @@ class Check(Resolver):
 
     def namesakes(self, name: str) -> list[tuple[Source, Fact]]:
         """Every definition of a member of this name, on any owner."""
-        return self.facts(NAMED + name)
+        found = self.facts(NAMED + name)
+        if found and name in self.engine.class_members:
+            return [it for it in found if not it[0].from_game]
+        return found
 
     def possible_definitions(
         self, term: str, *, overriding: bool = False
