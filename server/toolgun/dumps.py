@@ -5,6 +5,7 @@ among dumps does not decode them.
 """
 
 import contextlib
+import hashlib
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,8 +14,8 @@ from typing import Final, Literal
 import msgspec
 
 from toolgun import home
-from toolgun.stored import file_name, write_atomically
 from toolgun_glua.api.dump import Dumped, RealmDump
+from toolgun_wiki.records import replace_file
 
 KEPT: Final = 30
 """Files of real games, and as many again of stand-ins. Each update of the game adds some."""
@@ -31,13 +32,19 @@ class _Header(msgspec.Struct, frozen=True):
     taken: float
 
 
+def path_for(suffix: str, *key: str) -> Path:
+    digest = hashlib.sha256("\0".join(key).encode(errors="surrogatepass")).hexdigest()
+    return home.data("dumps") / f"{digest[:24]}{suffix}"
+
+
 def save(dump: RealmDump) -> None:
     """Keep the dump, in place of an earlier one of the same game, build, gamemode and realm."""
     fields = msgspec.structs.asdict(dump)
     body = msgspec.msgpack.encode(fields.pop("groups"))
     header = msgspec.json.encode({"version": 1, "checksum": zlib.crc32(body), **fields})
-    name = file_name(dump.game, dump.build, dump.gamemode, dump.realm, str(dump.standin))
-    write_atomically(home.data("dumps") / f"{name}.dump", header + b"\n" + body)
+    path = path_for(".dump", dump.game, dump.build, dump.gamemode, dump.realm, str(dump.standin))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(path, header + b"\n" + body)
     alike = [path for path, stored in _headers() if stored.standin == dump.standin]
     for path in alike[KEPT:]:
         with contextlib.suppress(OSError):

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from toolgun import dumps, home
-from toolgun.stored import file_name, write_atomically
+from toolgun import dumps
 from toolgun_glua.api.dump import RealmDump
 from toolgun_glua.api.live import OwnNames
 from toolgun_glua.api.model import Layer
 from toolgun_glua.api.view import Api
+from toolgun_wiki.records import replace_file
 
 if TYPE_CHECKING:
     from toolgun_glua.workspace import Workspace
@@ -52,8 +52,8 @@ def load_api(wiki: Layer | None, workspace: Workspace | None = None) -> Api:
 def _own_names(
     roots: Sequence[Path], defined: dict[str, list[str]], current: Sequence[RealmDump]
 ) -> OwnNames:
-    key = file_name(*sorted(os.path.normcase(os.path.realpath(root)) for root in roots))
-    path = home.data("dumps") / "workspaces" / f"{key}.json"
+    key = sorted(os.path.normcase(os.path.realpath(root)) for root in roots)
+    path = dumps.path_for(".workspace", *key)
     try:
         before = msgspec.json.decode(path.read_bytes(), type=_Remembered)
     except (OSError, ValueError):
@@ -68,7 +68,7 @@ def _own_names(
     if now != before:
         # A read-only home must not stop a check.
         with contextlib.suppress(OSError):
-            write_atomically(path, msgspec.json.encode(now))
+            replace_file(path, msgspec.json.encode(now))
     # A name that now comes from another file has moved to another addon.
     names = frozenset(
         name for name, found in _dumped(now.names, current).items() if {*found} & {*now.names[name]}

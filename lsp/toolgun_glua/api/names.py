@@ -30,7 +30,7 @@ class NameIndex:
         self._short = [_fold(name) for _, _, name in rows]
 
     def matching(self, pattern: str) -> list[Key]:
-        """Exact names first, then those that start with the text, then the rest; short ones first."""
+        """Exact names, then those that start with the text, then the rest; short ones first."""
         text = _fold(pattern)
         if "*" in text or "?" in text:
             match = re.compile(fnmatch.translate(text)).match

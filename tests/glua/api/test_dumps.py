@@ -1,0 +1,92 @@
+import pytest
+
+from tests.glua.api.samples import dump
+from toolgun import dumps, home
+from toolgun.knowledge import load_api
+from toolgun_glua.workspace import Workspace
+
+
+def saved(*all_dumps):
+    for each in all_dumps:
+        dumps.save(each)
+    return dumps.current()
+
+
+def test_a_newer_dump_replaces_its_own_realm():
+    client, server = dump("client", "A"), dump("server", "C", taken=2.0)
+    assert saved(client, dump("server", "B"), server) == [client, server]
+
+
+def test_another_build_or_gamemode_is_not_mixed_in():
+    menu, darkrp = dump("menu"), dump("server", gamemode="darkrp", taken=2.0)
+    assert saved(menu, dump("client"), darkrp) == [menu, darkrp]
+    updated = dump("menu", build="2", taken=3.0)
+    assert saved(updated) == [updated]
+
+
+def test_stand_ins_never_displace_a_real_game(monkeypatch):
+    monkeypatch.setattr(dumps, "KEPT", 2)
+    real = dump("server")
+    fakes = [dump("client", standin=True, game=str(n), taken=2.0 + n) for n in range(4)]
+    assert saved(fakes[0]) == [fakes[0]]
+    assert saved(real, *fakes) == [real]
+    assert len(list(home.data("dumps").iterdir())) == 3
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: b"\xff" + data,
+        lambda data: data[:-3],
+        lambda data: data.replace(b"Fine", b"Fire"),
+        lambda data: data.replace(b'"version":1', b'"version":2'),
+    ],
+)
+def test_a_damaged_file_is_skipped(damage):
+    dumps.save(dump("server", "Fine"))
+    (path,) = home.data("dumps").iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert saved(dump("client")) == [dump("client")]
+
+
+def opened(root, text):
+    path = root / "lua/autorun/shop.lua"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    workspace = Workspace([root], load_api(None))
+    list(workspace.refresh())
+    workspace.set_api(load_api(None, workspace))
+    return workspace
+
+
+@pytest.mark.parametrize(
+    "origin",
+    ["addons/renamed/lua/autorun/shop.lua", "lua/autorun/shop.lua", "addons/shop/lua/gone.lua"],
+)
+def test_a_removed_function_is_not_vouched_for(tmp_path, origin):
+    dumps.save(dump("server", origins={"Buy": origin, "Other": "addons/x/lua/autorun/x.lua"}))
+    api = opened(tmp_path / "shop", "Buy()").api
+    assert not api.foreign("", "Buy") and api.foreign("", "Other")
+
+
+def test_a_removed_value_is_remembered_for_that_workspace_alone(tmp_path):
+    dumps.save(dump("server", values=["PRICE"]))
+    opened(tmp_path / "shop", "PRICE = 1")
+    assert not opened(tmp_path / "shop", "print(PRICE)").api.foreign("", "PRICE")
+    assert opened(tmp_path / "bank", "print(PRICE)").api.foreign("", "PRICE")
+
+
+def test_a_function_that_moved_to_another_addon_counts_again(tmp_path):
+    dumps.save(dump("server", origins={"Buy": "addons/shop/lua/autorun/shop.lua"}))
+    opened(tmp_path / "shop", "function Buy() end")
+    dumps.save(dump("server", origins={"Buy": "addons/base/lua/autorun/base.lua"}, taken=2.0))
+    assert opened(tmp_path / "shop", "Buy()").api.foreign("", "Buy")
+
+
+def test_the_api_is_kept_until_a_layer_changes(tmp_path):
+    workspace = opened(tmp_path, "PRICE = 1")
+    assert load_api(None, workspace) is workspace.api
+    dumps.save(dump("server", values=["PRICE"]))
+    workspace.set_api(load_api(None, workspace))
+    assert workspace.api.dumps and load_api(None, workspace) is workspace.api

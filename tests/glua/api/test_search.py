@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.glua.api.samples import dump, page, wiki
+from toolgun import dumps
+from toolgun.api_answers import search_answer
+from toolgun.errors import ToolgunError
+from toolgun.process.services import Services
+from toolgun.tools.api import api_search
+from toolgun.tools.declare import Call
+from toolgun_glua.api.view import Api
+
+TABLE = Api()
+
+
+def found(pattern, api=TABLE, **options):
+    return search_answer(api, pattern, **options).splitlines()[:-1]
+
+
+@pytest.mark.parametrize(
+    "pattern", ["entity.setpos", "Player:SetPos", "Ent*:SetP?s", "Entity:SetPos(v)"]
+)
+def test_ways_to_name_a_method(pattern):
+    assert found(pattern)[0] == "Entity:SetPos(position: Vector) [client, server] built-in"
+
+
+def test_a_typo_gives_the_nearest_names():
+    notice, first, *_ = found("entty:setpos")
+    assert "No name matches" in notice and first.startswith("Entity:SetPos(")
+
+
+def test_the_realm_filter():
+    assert [line.partition("(")[0] for line in found("net.Send*", realm="client")] == [
+        "net.SendToServer"
+    ]
+    assert found("LocalPlayer", realm="server")[0].startswith("None exists in the server realm")
+
+
+def test_pages_join_up():
+    first = found("net.Read*", limit=5)
+    assert first[-1].endswith("Next: offset=5.")
+    assert first[:-1] + found("net.Read*", offset=5, limit=100) == found("net.Read*", limit=100)
+    with pytest.raises(ToolgunError, match="past the end"):
+        found("net.Read*", offset=500)
+
+
+def test_lines_say_what_the_game_showed():
+    server = dump("server", "ZipBoth", "ZipNew", origins={"ZipTheirs": "addons/x/lua/x.lua"})
+    api = Api(wiki(page("ZipBoth"), page("ZipGone")), [server])
+    assert found("zip", api) == [
+        "ZipNew(…) [server] live, not in the wiki; unknown for client and menu",
+        "ZipBoth() [client, server] wiki, seen live in server",
+        "ZipGone() [client] live, but the wiki says client and server",
+        "ZipTheirs(…) [server] live, from an addon or gamemode ('addons/x/lua/x.lua')",
+    ]
+
+
+@given(st.text("aeE*?[]!-\\.:^", min_size=1, max_size=8))
+def test_any_pattern_gets_a_short_answer(pattern):
+    assert len(found(pattern, limit=5)) <= 7
+
+
+async def test_the_tool_reads_stored_dumps(tmp_path):
+    dumps.save(dump("server", "util.Novel", standin=True))
+    async with Services(tmp_path) as services:
+        reply = await api_search.invoke(Call(services), {"pattern": "novel", "realm": "server"})
+    assert reply.text.startswith("util.Novel(…) [server] live")
+    assert "a stand-in, not the real game" in reply.text
