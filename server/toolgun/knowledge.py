@@ -40,6 +40,7 @@ def load_api(wiki: Layer | None, workspace: Workspace | None = None) -> Api:
     last = workspace.api
     current = tuple(dumps.current(last.dumps))
     defined = _dumped(workspace.defined_names(), current) if current else {}
+    own: OwnNames | None
     if current == last.dumps and last.own is not None and last.own.names.issuperset(defined):
         own = last.own
     else:

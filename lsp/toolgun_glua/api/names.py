@@ -23,7 +23,7 @@ class NameIndex:
                 (_fold(name if group == TYPES else group + name), group, name)
                 for group, name in keys
             ),
-            key=lambda row: (len(row[2]), row),
+            key=lambda row: (len(row[2]), len(row[0]), row),
         )
         self._keys = [(group, name) for _, group, name in rows]
         self._qualified = [qualified for qualified, _, _ in rows]
