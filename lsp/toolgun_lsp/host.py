@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from toolgun_glua.api.model import Entry
 from toolgun_glua.workspace import Workspace
 
 T = TypeVar("T")
@@ -36,6 +35,6 @@ class Analysis(Protocol):
 class Host:
     version: str
     analysis: Analysis
-    documentation: Callable[[Entry], Awaitable[str]]
-    """What a hover says of an entry after its signature and realm, in Markdown."""
+    documentation: Callable[[str], Awaitable[str]]
+    """For a wiki address, the page's text without signature and realm, and a link to it."""
     on_client_named: Callable[[str], None]

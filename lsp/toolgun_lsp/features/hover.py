@@ -1,5 +1,7 @@
 """Hover: what the core knows of a name, then its wiki page."""
 
+import re
+
 from lsprotocol import types
 
 from toolgun_glua.queries.hover import Hover, hover
@@ -33,10 +35,19 @@ def register(session: Session) -> None:
             return None
         place, found = answer
         markdown = found.markdown
-        if found.entry:
-            # The documentation starts with the summary.
-            head = markdown.removesuffix(found.entry.summary).rstrip()
-            markdown = f"{head}\n\n{await session.host.documentation(found.entry)}"
+        if found.address:
+            markdown = _joined(markdown, await session.host.documentation(found.address))
         return types.Hover(
             types.MarkupContent(types.MarkupKind.Markdown, printable(markdown)), place
         )
+
+
+def _joined(markdown: str, page: str) -> str:
+    """The core's text ends with a summary, which is left out if it was taken from the page."""
+    head, _, summary = markdown.rpartition("\n\n")
+    is_repeated = _letters(summary)[:40] in _letters(page)
+    return f"{head if is_repeated else markdown}\n\n{page}"
+
+
+def _letters(markdown: str) -> str:
+    return re.sub(r"\]\([^)]*\)|[\W_]", "", markdown)

@@ -24,12 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class Analysis:
-    def __init__(
-        self,
-        roots: Sequence[Path],
-        load_api: Callable[[Workspace | None], Api],
-        cache: Path | None,
-    ) -> None:
+    def __init__(self, roots: Sequence[Path], load_api: Callable[[Workspace | None], Api]) -> None:
         self.indexing: tuple[int, int] | None = None
         """Files done and in all, until all folders are indexed."""
         self.indexed = asyncio.Event()
@@ -38,7 +33,7 @@ class Analysis:
         self._load_api = load_api
         self._roots: dict[object, Sequence[Path]] = {self: roots}
         self._worker = ThreadPoolExecutor(1, "analysis")
-        self._opened = self._worker.submit(self._open, self.roots, cache)
+        self._opened = self._worker.submit(self._open, self.roots)
         self._scanning = asyncio.Lock()
         # Each editor's text for a path, the latest last.
         self._buffers: dict[Path, dict[object, str]] = {}
@@ -160,7 +155,7 @@ class Analysis:
 
     def _take_api(self, workspace: Workspace) -> tuple[Api, bool]:
         api = self._load_api(workspace)
-        if is_new := api.fingerprint != workspace.api.fingerprint:
+        if is_new := api is not workspace.api:
             workspace.set_api(api)
         return api, is_new
 

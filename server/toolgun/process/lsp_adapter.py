@@ -4,7 +4,6 @@ import asyncio
 
 from toolgun.process.services import Services
 from toolgun.tools.declare import Connection
-from toolgun_glua.api.model import Entry
 from toolgun_lsp import server
 from toolgun_lsp.host import Host
 
@@ -17,14 +16,12 @@ async def serve(
 ) -> None:
     wiki = services.wiki
 
-    async def documentation(entry: Entry) -> str:
-        if not entry.address:
-            return entry.summary
-        page = await asyncio.to_thread(wiki.documentation, entry)
+    async def documentation(address: str) -> str:
+        page = await asyncio.to_thread(wiki.markdown, address, whole=False)
         if page is None:
-            await services.wiki_keeper.fetch_page(entry.address)
-            page = await asyncio.to_thread(wiki.documentation, entry)
-        return page or f"{entry.summary}\n\n[Wiki page]({wiki.url(entry.address)})"
+            await services.wiki_keeper.fetch_page(address.partition("#")[0])
+            page = await asyncio.to_thread(wiki.markdown, address, whole=False)
+        return page or f"[Wiki page]({wiki.url(address)})"
 
     def name_client(name: str) -> None:
         connection.client = name

@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from toolgun import home
 from toolgun.errors import ToolgunError
 
 if TYPE_CHECKING:
@@ -117,7 +116,7 @@ class Services:
     def _analyse(self, roots: list[Path]) -> Analysis:
         from toolgun.process.analysis import Analysis
 
-        return Analysis(roots, partial(_load_api, self.wiki), home.cache("analysis"))
+        return Analysis(roots, partial(_load_api, self.wiki))
 
     def _keep_dump(self, dump: RealmDump) -> None:
         from toolgun import dumps

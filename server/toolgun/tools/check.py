@@ -16,6 +16,7 @@ from toolgun.errors import ToolgunError
 from toolgun.tools.declare import Call, tool
 from toolgun_glua import realms
 from toolgun_glua.findings import Finding, Severity
+from toolgun_glua.rules.rule import count
 from toolgun_glua.text import LineIndex, printable
 
 if TYPE_CHECKING:
@@ -70,7 +71,9 @@ async def lua_check(
             job = partial(_check_files, services.root, target, assumed, analysis.buffers)
             await analysis.run_steps(job, checked.extend)
         if not checked:
-            raise ToolgunError(f"There are no Lua files in {target}.")
+            raise ToolgunError(
+                f"There are no Lua files in {target}, or toolgun.toml excludes them."
+            )
     notice = [] if (await services.api()).complete else [_PARTIAL]
     return printable("\n".join([_summary(checked), *notice, *_page(checked, page)]))
 
@@ -96,17 +99,19 @@ def _check_files(
     for path in workspace.files(target):
         label = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
         where = workspace.realms(path)
-        if assumed and not where:
+        if assumed and not where and not workspace.is_settings(path):
             where, findings = assumed, workspace.check_snippet(workspace.text(path), assumed)
         else:
             findings = workspace.findings(path)
+        if workspace.is_settings(path) and not findings and path != target:
+            continue
         text = workspace.text(path) if findings or path in buffers else ""
         yield _Checked(label, text, findings, where, buffers.get(path) == text)
 
 
 def _summary(checked: list[_Checked]) -> str:
     counts = Counter(finding.severity for file in checked for finding in file.findings)
-    found = ", ".join(_counted(counts[name], name) for name in SEVERITIES if counts[name])
+    found = ", ".join(count(counts[name], name) for name in SEVERITIES if counts[name])
     if len(checked) > 1:
         return f"{found or 'No problems'} in {len(checked)} files."
     (file,) = checked
@@ -115,17 +120,13 @@ def _summary(checked: list[_Checked]) -> str:
     return f"{found or 'No problems'} in {file.label} ({'; '.join(notes)})."
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def _page(checked: list[_Checked], page: int) -> Iterator[str]:
     """The worst findings come first, so that the first page is the one that matters."""
     every = [(file, finding) for file in checked for finding in file.findings]
     every.sort(key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[0].label, pair[1].start))
     pages = max(1, -(-len(every) // PAGE_SIZE))
     if page > pages:
-        raise ToolgunError(f"There is no page {page}: the findings fill {_counted(pages, 'page')}.")
+        raise ToolgunError(f"There is no page {page}: the findings fill {count(pages, 'page')}.")
     indexes: dict[str, LineIndex] = {}
     for file, finding in every[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
         if file.label not in indexes:

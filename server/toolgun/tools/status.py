@@ -40,7 +40,7 @@ async def _workspace(services: Services) -> str:
     if not analysis.roots:
         return f"none, as {services.root} is no project. Start toolgun mcp with --root DIR."
     roots = ", ".join(map(str, analysis.roots))
-    counting = analysis.query(lambda workspace: len(workspace.files()))
+    counting = analysis.query(lambda it: sum(not it.is_settings(path) for path in it.files()))
     try:
         files = await asyncio.wait_for(counting, INDEX_WAIT_SECONDS)
     except TimeoutError:

@@ -1,0 +1,50 @@
+import asyncio
+from contextlib import AsyncExitStack
+
+import pytest
+
+from tests.e2e.clients import Editor
+from toolgun.process.services import Services
+from toolgun_lsp.host import Host
+from toolgun_lsp.server import serve
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "addon").mkdir()
+    return tmp_path / "addon"
+
+
+@pytest.fixture
+async def services(root):
+    async with Services(root) as services:
+        yield services
+
+
+@pytest.fixture
+async def connect(root, services):
+    """Connects editors to a language server in this process, which spares each test its start."""
+
+    async def documentation(address):
+        return f"Page of {address}"
+
+    async def accept(reader, writer):
+        host = Host("1", services.analysis, documentation, lambda name: None)
+        await serve(reader, writer, host)
+        writer.close()
+
+    async def leave(editor):
+        editor.client.protocol.writer.close()
+        await editor.client.stop()
+
+    async def connect_editor(capabilities=None, folders=None, named_root=root):
+        editor = Editor(named_root)
+        await editor.client.start_tcp(*listener.sockets[0].getsockname())
+        stack.push_async_callback(leave, editor)
+        await editor.initialize(capabilities, folders)
+        return editor
+
+    async with AsyncExitStack() as stack:
+        listener = await asyncio.start_server(accept, "127.0.0.1")
+        stack.callback(listener.close)
+        yield connect_editor
