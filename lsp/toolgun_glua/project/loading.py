@@ -4,12 +4,17 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
 
 from toolgun_glua.project.source import Placement, Source
+from toolgun_glua.project.wrappers import Request, Wrappers
 from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, SHARED, Realms
 from toolgun_glua.summary.model import Load
 
-_Edge = tuple[Source, Load]
+_Edge = tuple[Source, Request]
+"""A file that is loaded, and by what."""
+_Asker = tuple[Source, Request]
+"""A file that loads, and what."""
 
 
 class LoadGraph:
@@ -20,6 +25,7 @@ class LoadGraph:
         self.sources = sorted(sources, key=lambda source: source.key)
         self._by_virtual: defaultdict[str, list[Source]] = defaultdict(list)
         self._by_name: defaultdict[str, list[Source]] = defaultdict(list)
+        self._matches: dict[str, list[Source]] = {}
         for source in self.sources:
             self._by_virtual[source.place.virtual.lower()].append(source)
             self._by_name[source.place.identity.name].append(source)
@@ -31,13 +37,15 @@ class LoadGraph:
         if "*" in load.pattern:
             return []
         if load.how == "mention":
-            tail = "/" + posixpath.normpath(load.pattern.lower()).lstrip("./")
-            named = self._by_name.get(tail.rpartition("/")[2], [])
-            near = self.find(source, load.pattern)
-            return near or [it for it in named if f"/{it.place.virtual.lower()}".endswith(tail)]
+            return self.find(source, load.pattern) or self.ending_in(load.pattern)
         if load.how == "require":
             return self._by_virtual.get(f"includes/modules/{load.pattern.lower()}.lua", [])
         return self.find(source, load.pattern)
+
+    def ending_in(self, path: str) -> list[Source]:
+        tail = "/" + posixpath.normpath(path.lower()).lstrip("./")
+        named = self._by_name.get(tail.rpartition("/")[2], [])
+        return [it for it in named if f"/{it.place.virtual.lower()}".endswith(tail)]
 
     def find(self, source: Source, path: str) -> Sequence[Source]:
         """Resolve as `include` does: beside the file first, then from the Lua root."""
@@ -47,24 +55,97 @@ class LoadGraph:
                 return [it for it in found if it.place.root == source.place.root] or found
         return []
 
+    def requests(self, source: Source) -> list[tuple[Request, Sequence[Source]]]:
+        """What a file loads and sends, with wrappers followed, and the files that this may be."""
+        return self._requests.get(source, [])
+
+    @cached_property
+    def _requests(self) -> dict[Source, list[tuple[Request, Sequence[Source]]]]:
+        wrappers = Wrappers(self.sources)
+        found = {}
+        for source in self.sources:
+            resolved = [(it, self._resolve(source, it)) for it in wrappers.requests(source)]
+            explained = {
+                target
+                for it, targets in resolved
+                if it.how != "mention"
+                and "*" not in it.path
+                and source.summary.loads[it.number].forms
+                for target in targets
+            }
+            found[source] = [
+                (it, targets)
+                for it, targets in resolved
+                if it.how != "mention" or explained.isdisjoint(targets)
+            ]
+        return found
+
+    def _resolve(self, source: Source, request: Request) -> Sequence[Source]:
+        path = request.path
+        if "*" not in path and "?" not in path:
+            load = Load(request.how, path, request.realms, request.certain)
+            return self.targets(source, load) or self.targets(request.through, load)
+        if request.how == "require":
+            path = f"includes/modules/{path}.lua"
+        for folder in (posixpath.dirname(source.place.virtual), "", "*"):
+            full = posixpath.normpath(posixpath.join(folder, path)).lower()
+            if found := self._matching(full if path[0] != "*" else path.lower()):
+                return found
+        return []
+
+    def _matching(self, pattern: str) -> list[Source]:
+        if pattern not in self._matches:
+            names = filter(_compiled(pattern).fullmatch, self._by_virtual)
+            self._matches[pattern] = [it for name in names for it in self._by_virtual[name]]
+        return self._matches[pattern]
+
+    def askers(self, target: Source) -> list[tuple[Source, Request]]:
+        """Every request that may be for this file."""
+        named, anything = self._askers
+        return named.get(target, []) + anything
+
+    @cached_property
+    def _askers(self) -> tuple[dict[Source, list[_Asker]], list[_Asker]]:
+        named: dict[Source, list[_Asker]] = {}
+        anything = []
+        for source, requests in self._requests.items():
+            for request, targets in requests:
+                if len(targets) == len(self.sources) and "*" in request.path:
+                    anything.append((source, request))
+                else:
+                    for target in targets:
+                        named.setdefault(target, []).append((source, request))
+        return named, anything
+
+    def has_folder(self, virtual: str) -> bool:
+        return virtual.lower() in self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        direct = set(map(posixpath.dirname, self._by_virtual))
+        return {it.rsplit("/", up)[0] for it in direct for up in range(it.count("/") + 1)}
+
     def placements(self) -> dict[Source, Placement]:
-        edges: dict[Source, list[_Edge]] = {}
+        edges: dict[Source, list[_Edge]] = {source: [] for source in self.sources}
+        choices: list[tuple[Source, _Edge]] = []
         sent = {source for source in self.sources if source.place.sent}
         mentioned: set[Source] = set()
         for source in self.sources:
-            edges[source] = []
-            for load in source.summary.loads:
-                targets = self.targets(source, load)
-                if load.how == "mention":
+            for request, targets in self.requests(source):
+                if request.how == "mention":
                     mentioned.update(targets)
-                elif load.how == "AddCSLuaFile":
+                elif "*" in request.path:
+                    continue
+                elif request.how == "AddCSLuaFile":
                     sent.update(targets)
+                elif request.chosen or "?" in request.path:
+                    choices += ((source, _chosen(it, request)) for it in targets)
                 else:
-                    edges[source] += ((target, load) for target in targets)
+                    edges[source] += ((target, request) for target in targets)
 
         flow = _Flow(edges)
         for source in self.sources:
-            if realms := source.place.entry or self._fallback_entry(source):
+            if realms := source.place.entry or self.fallback_entry(source):
                 # A client cannot run an entity or a weapon that was never sent to it.
                 unsent = realms == SHARED and source not in sent
                 flow.spread(source, realms, SERVER if unsent else realms)
@@ -74,6 +155,7 @@ class LoadGraph:
             convention = source.place.convention
             if source not in loaded and convention:
                 flow.spread(source, convention, convention)
+        self._follow_choices(flow, choices, loaded)
         known = set(flow.may)
         by_convention = known - loaded
         for source in self.sources:
@@ -99,7 +181,22 @@ class LoadGraph:
             for source in self.sources
         }
 
-    def _fallback_entry(self, source: Source) -> Realms:
+    def _follow_choices(
+        self, flow: "_Flow", choices: list[tuple[Source, _Edge]], loaded: set[Source]
+    ) -> None:
+        for source, edge in choices:
+            flow.edges[source].append(edge)
+        for source, (target, request) in choices:
+            flow.spread(target, flow.may.get(source, 0) & request.realms, 0)
+        for target in {edge[0]: None for _, edge in choices}:
+            if target in flow.may and target not in loaded and not target.place.convention:
+                # Another loader, of whose paths only a part is known, may run it elsewhere.
+                for _, request in self._askers[0].get(target, ()):
+                    if "*" in request.path:
+                        sends = request.how == "AddCSLuaFile"
+                        flow.spread(target, CLIENT if sends else request.realms & SHARED, 0)
+
+    def fallback_entry(self, source: Source) -> Realms:
         """A scripted class's `shared.lua` stands in for a missing `init.lua` or `cl_init.lua`."""
         virtual = source.place.virtual.lower()
         if not source.place.root or not re.fullmatch(
@@ -111,6 +208,19 @@ class LoadGraph:
         folder = virtual.removesuffix("shared.lua")
         halves = {"init.lua": SERVER, "cl_init.lua": CLIENT}
         return sum(realm for name, realm in halves.items() if folder + name not in self._by_virtual)
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    first, *rest = (re.sub(r"(\\\?)+", "[^/]*", re.escape(it)) for it in pattern.split("*"))
+    # Atomic groups keep a path with many unknown parts from taking exponential time.
+    middle = "".join(f"(?>.*?{it})" for it in rest[:-1])
+    return re.compile(first + middle + (f".*{rest[-1]}" if rest else ""))
+
+
+def _chosen(target: Source, request: Request) -> _Edge:
+    """Loaders choose by the file's name."""
+    realms = request.realms & (target.place.convention or ALL)
+    return target, request._replace(realms=realms, certain=False)
 
 
 class _Flow:

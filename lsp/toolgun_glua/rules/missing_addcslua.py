@@ -1,0 +1,116 @@
+"""Clients need a Lua file that the server never sends them.
+
+A client runs only what the server has marked with `AddCSLuaFile`, apart from folders such as
+`autorun` and `vgui`. The mistake stays hidden in single player and on a listen server, where the
+file is on the same disk. It concerns included files, the `cl_init.lua` of an entity, weapon or
+gamemode, and entities and weapons that are one file.
+
+A file that a loader with computed paths may send is not reported.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final
+
+from toolgun_glua.findings import Finding, Related
+from toolgun_glua.realms import CLIENT, SERVER, SHARED
+from toolgun_glua.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+    from toolgun_glua.project.source import Source
+
+_VISIBLE: Final = frozenset(('"anim', '"ai', '"nextbot', '"base_anim', '"base_gmodentity'))
+
+
+def _may_be_sent(check: Check, target: Source) -> bool:
+    graph, place = check.graph, target.place
+    # The game sends its own files, also when an addon replaces one.
+    is_stock = any(it.place.root == place.root for it in graph.find(target, "includes/init.lua"))
+    if place.sent or is_stock or not place.root or place.virtual.startswith("base/gamemode/"):
+        return True
+    return any(
+        request.how == "mention"
+        or (request.how == "AddCSLuaFile" and request.realms & SERVER and _may_run(check, source))
+        for source, request in graph.askers(target)
+    )
+
+
+def _may_run(check: Check, source: Source) -> bool:
+    """On the server: `AddCSLuaFile()` does nothing in a file that only clients include."""
+    if source.placement.may & SERVER or not source.placement.loaded:
+        return True
+    return any(
+        request.how != "AddCSLuaFile" and request.realms & asker.placement.may & SERVER
+        for asker, request in check.graph.askers(source)
+    )
+
+
+def _is_client_entry(check: Check) -> bool:
+    """Whether the game runs this file on clients unasked, and they need it."""
+    source = check.source
+    place = source.place
+    if place.entry == CLIENT:
+        return True
+    if place.entry != SHARED and not check.graph.fallback_entry(source) & CLIENT:
+        return False
+    if "SWEP" in place.identity.classes:
+        return any(key.startswith("%SWEP") for key in source.summary.facts)
+    # An entity that is only logic, such as a point or a brush, needs no client half.
+    table = place.identity.classes.get("ENT")
+    kinds = {it.term for _, it in check.facts(f"{table}.Type")}
+    return not _VISIBLE.isdisjoint(kinds or {it.term for _, it in check.facts(f"{table}.Base")})
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    source = check.source
+    placement = source.placement
+    if not source.place.root or not placement.known or not placement.may & CLIENT:
+        return
+    if not source.place.sent and _is_client_entry(check) and not _may_be_sent(check, source):
+        name = source.path.name
+        advice = (
+            f'`AddCSLuaFile("{name}")` in `init.lua`'
+            if name == "cl_init.lua"
+            else "`AddCSLuaFile()`"
+        )
+        message = f"Clients need this file, but it is never sent to them. Call {advice}."
+        yield Finding(0, 0, RULE.name, "warning", message)
+    for request, targets in check.graph.requests(source) if source.summary.loads else ():
+        if request.how not in ("include", "require") or "*" in request.path:
+            continue
+        realms = request.realms & placement.may & SHARED
+        on_client = realms == CLIENT or (request.certain and realms & placement.must & CLIENT)
+        if not on_client or (request.chosen and request.realms & SERVER):
+            continue
+        if request.how == "require" and f"{request.path}." in check.api.groups():
+            continue
+        unsent = [it for it in targets if not _may_be_sent(check, it)]
+        if "?" in request.path or request.chosen:
+            unsent = [it for it in unsent if it.place.convention & CLIENT]
+        elif len(unsent) < len(targets):
+            continue
+        if unsent:
+            yield Finding(
+                *check.body.load_spans[request.number],
+                RULE.name,
+                "error",
+                f"Clients load `{unsent[0].place.virtual}`, but it is never sent to them. "
+                "Call `AddCSLuaFile` for it on the server.",
+                related=tuple(Related(str(it.path), 0, 0, "Never sent.") for it in unsent),
+            )
+
+
+_USE = """-- lua/autorun/clock.lua
+{}if CLIENT then include("clock/cl_face.lua") end
+-- lua/clock/cl_face.lua
+print("clock loaded")"""
+
+RULE = Rule(
+    name="missing-addcslua",
+    explanation=__doc__,
+    bad=_USE.format(""),
+    good=_USE.format('AddCSLuaFile("clock/cl_face.lua")\n'),
+    on_file=_check,
+)

@@ -1,0 +1,112 @@
+"""`include` or `AddCSLuaFile` names a file that does not exist.
+
+The path is taken from the running file's folder, or else from the `lua` folder. A path into a
+folder that the workspace does not have is left alone, since the game or another addon may provide
+it. So is a load that `file.Exists` guards.
+"""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Final
+
+from toolgun_glua.findings import Edit, Finding, Fix
+from toolgun_glua.link.spelling import suggest
+from toolgun_glua.rules.rule import Rule
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+    from toolgun_glua.project.wrappers import Request
+
+_SHARED_FOLDERS: Final = frozenset(
+    "autorun autorun/client autorun/server derma drive effects entities includes "  # noqa: SIM905
+    "includes/extensions includes/modules includes/util matproxy menu postprocess skins vgui "
+    "weapons weapons/gmod_tool weapons/gmod_tool/stools".split()
+)
+"""The game and all addons put files here, so what a workspace lacks there may well exist."""
+
+
+def _is_guarded(check: Check, request: Request) -> bool:
+    return not request.certain and any(
+        name in check.body_of(source).calls
+        for source in (check.source, request.through)
+        for name in ("file.Exists", "file.Find", "file.IsDir")
+    )
+
+
+def _meant(check: Check, path: str) -> str | None:
+    """The path of an existing file that this one is a slip for."""
+    graph, source = check.graph, check.source
+    for repaired in (path + ".lua", path.removeprefix("lua/"), path.removeprefix("gamemodes/")):
+        if graph.find(source, repaired):
+            return repaired
+    folder = posixpath.dirname(source.place.virtual).lower() + "/"
+    own = [it.place.virtual.lower() for it in graph.sources if it.place.root == source.place.root]
+    near = [it.removeprefix(folder) for it in own if it.startswith(folder)]
+    suggestion = suggest(path.lower(), near, own)
+    return suggestion.name if suggestion and suggestion.slip else None
+
+
+def _is_ours(check: Check, path: str) -> bool:
+    """Whether the file would be in a folder of the workspace's own.
+
+    An addon that extends another has files in that one's folders too. So the asking file has to
+    be in the folder itself, or load other files from it.
+    """
+    graph = check.graph
+    here = posixpath.dirname(check.source.place.virtual).lower()
+    folder = posixpath.dirname(path.lower())
+    beside = posixpath.normpath(posixpath.join(here, folder))
+    if not folder or (graph.has_folder(beside) and beside not in _SHARED_FOLDERS):
+        return True
+    loaded = [it for request, found in graph.requests(check.source) for it in found if request.path]
+    return folder not in _SHARED_FOLDERS and any(
+        posixpath.dirname(it.place.virtual).lower() == folder for it in (check.source, *loaded)
+    )
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    source = check.source
+    if not source.summary.loads or not source.place.root or not source.placement.known:
+        return
+    requests = check.graph.requests(source)
+    resolved = {it.number for it, targets in requests if targets and it.through is not source}
+    for request, targets in requests:
+        path = request.path.replace("\\", "/")
+        if (
+            targets
+            or request.how not in ("include", "AddCSLuaFile")
+            or "*" in path
+            or "?" in path
+            or request.number in resolved
+            or not request.realms & source.placement.may
+            or _is_guarded(check, request)
+        ):
+            continue
+        # In a function, a path may be taken from the folder of whichever file is running.
+        if not request.certain and check.graph.ending_in(path):
+            continue
+        meant = _meant(check, path)
+        if not meant and not (path.lower().endswith(".lua") and _is_ours(check, path)):
+            continue
+        start, end = check.body.load_spans[request.number]
+        fixes: tuple[Fix, ...] = ()
+        if meant and not source.summary.loads[request.number].forms:
+            fixes = (Fix(f"Change to `{meant}`", (Edit(start, end, f'"{meant}"'),)),)
+        advice = f" Did you mean `{meant}`?" if meant else ""
+        yield Finding(start, end, RULE.name, "error", f"There is no file `{path}`.{advice}", fixes)
+
+
+_USE = """-- lua/autorun/server/shop.lua
+include("shop/{}.lua")
+-- lua/shop/sv_prices.lua
+print("prices loaded")"""
+
+RULE = Rule(
+    name="missing-include",
+    explanation=__doc__,
+    bad=_USE.format("sv_price_list"),
+    good=_USE.format("sv_prices"),
+    on_file=_check,
+)

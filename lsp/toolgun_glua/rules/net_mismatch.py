@@ -1,0 +1,127 @@
+"""A receiver reads something other than what the sender of the net message writes.
+
+A message is a row of bits with no types in it. A read of another type or bit count, in another
+order, or one too many or too few, gives wrong values without any error. Branches, loops and helper
+functions are followed on both sides, and a difference is reported only if no way through them
+agrees. Equal encodings, such as `net.WriteBit` and `net.ReadBool`, are no difference.
+
+The report is at the receiver, unless that suits another sender of the same message.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from toolgun_glua.findings import Finding, Related
+from toolgun_glua.link.comparison import Disagreement, compare
+from toolgun_glua.link.routines import Event, Stream
+from toolgun_glua.realms import CLIENT, SERVER, SHARED, Realms
+from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary.traffic import RECEIVE, REGISTER, START
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+    from toolgun_glua.link.messages import Messages, Site
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    if check.body.spots:
+        messages = check.messages
+        names = {site.name.lower() for site in messages.own if site.callee != REGISTER}
+        for name in sorted(names):
+            for realm in (SERVER, CLIENT):
+                yield from _check_direction(messages, name, realm)
+
+
+def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[Finding]:
+    other = SHARED & ~realm
+    receivers = [it for it in messages.named(name, RECEIVE) if it.realms & other]
+    senders = [it for it in messages.named(name, START) if it.realms & realm]
+    if not receivers or not senders:
+        return
+    handlers = [messages.handler(it) for it in receivers]
+    reader = Stream(messages, other, reading=True)
+    faults: list[tuple[Site, Disagreement]] = []
+    suits_another = False
+    for sender in senders:
+        if sender.realms != realm and not _sends_from(messages, sender, realm, receivers):
+            continue
+        writer = Stream(messages, realm, reading=False)
+        fault = compare(writer, (sender.frame, sender.at), reader, handlers)
+        if fault is None:
+            suits_another = True
+        elif not any(messages.touch_net(it.skipped, it.prefix) for it in (writer, reader)):
+            faults.append((sender, fault))
+    for sender, fault in faults:
+        entry = list(fault.read.frame.chain(0))[-1][0]
+        receiver = receivers[handlers.index(entry)]
+        if (sender if suits_another else receiver).source is messages.check.source:
+            yield _finding(messages, sender, receiver, fault, at_sender=suits_another)
+
+
+def _sends_from(messages: Messages, sender: Site, realm: Realms, receivers: list[Site]) -> bool:
+    """Shared code that does not show its direction is held only against shared receivers."""
+    sending = messages.sending_realms(sender)
+    return sending == realm or (sending == SHARED and any(it.realms == SHARED for it in receivers))
+
+
+def _span(messages: Messages, site: Site, event: Event) -> tuple[int, int]:
+    """The innermost call in the site's file that leads to the event."""
+    for frame, at in event.frame.chain(event.at) if event.units else ():
+        if frame.source is site.source and frame.name:
+            return messages.span(frame, at)
+    return messages.site_span(site)
+
+
+def _describe(event: Event) -> str:
+    callee, unit = event.step.callee, event.units[0]
+    if callee.endswith("Int") and unit.bits:
+        return f"`{callee}` of {unit.bits} bits"
+    if unit.kind == "Table" and unit.bits == 2:
+        return f"`{callee}` in sequential form"
+    return f"`{callee if callee.startswith('net.') else unit.kind}`"
+
+
+def _finding(
+    messages: Messages, sender: Site, receiver: Site, fault: Disagreement, *, at_sender: bool
+) -> Finding:
+    write, read = fault
+    if not write.units:
+        problem = f"the sender writes nothing for the receiver's {_describe(read)}"
+    elif not read.units:
+        problem = f"the receiver never reads the sender's {_describe(write)}"
+    else:
+        problem = f"the receiver has {_describe(read)} where the sender has {_describe(write)}"
+    sides = [(receiver, read, "The receiver."), (sender, write, "The sender.")]
+    (site, event, _), (far_site, far, label) = sides[::-1] if at_sender else sides
+    related = messages.related(far_site, label)
+    if far.units and far.frame.name:
+        related = Related(str(far.frame.source.path), *messages.span(far.frame, far.at), label)
+    return Finding(
+        *_span(messages, site, event),
+        RULE.name,
+        "error" if write.units and read.units else "warning",
+        f"In the net message `{site.name}`, {problem}.",
+        related=(related,),
+    )
+
+
+_USE = """if SERVER then
+\tutil.AddNetworkString("score")
+\thook.Add("PlayerDeath", "score", function(ply)
+\t\tnet.Start("score")
+\t\tnet.WriteUInt(ply:Deaths(), 16)
+\t\tnet.Send(ply)
+\tend)
+else
+\tnet.Receive("score", function() print(net.ReadUInt({})) end)
+end"""
+
+RULE = Rule(
+    name="net-mismatch",
+    explanation=__doc__,
+    bad=_USE.format(8),
+    good=_USE.format(16),
+    on_file=_check,
+)

@@ -1,0 +1,79 @@
+"""A net message is started under a name that the server never registers.
+
+`net.Start` raises an error unless the server has called `util.AddNetworkString` with that name.
+A name that may be registered by computed code, or that seems to belong to another addon, is not
+reported.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.link.spelling import suggest
+from toolgun_glua.realms import SERVER
+from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary.traffic import RECEIVE, REGISTER, REGISTERED, START
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+
+
+def _family(name: str) -> str:
+    """The first word, with which addons keep their names apart."""
+    return re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", name)[0].lower()
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    if not check.body.spots or not check.source.place.root:
+        return
+    messages = check.messages
+    for site in messages.own:
+        if site.callee != START:
+            continue
+        registrations = messages.named(site.name, REGISTER)
+        if any(it.realms & SERVER for it in registrations):
+            continue
+        if messages.may_be_computed(site, REGISTER):
+            continue
+        known = sorted({fact.term for _, fact in check.facts(REGISTERED)})
+        suggestion = None if registrations else suggest(site.name, known)
+        if not (
+            registrations
+            or messages.named(site.name, RECEIVE)
+            or (suggestion and suggestion.slip)
+            or _family(site.name) in map(_family, known)
+        ):
+            continue
+        advice = f'Call `util.AddNetworkString("{site.name}")` on the server.'
+        if suggestion:
+            advice = f"Did you mean `{suggestion.name}`?"
+        yield Finding(
+            *messages.site_span(site),
+            RULE.name,
+            "error",
+            f"The net message `{site.name}` is never registered. {advice}",
+            related=tuple(
+                messages.related(it, "This does not run on the server.") for it in registrations
+            ),
+        )
+
+
+_USE = """if CLIENT then
+\tnet.Receive("greet", function() print("hello") end)
+else
+\t{}hook.Add("PlayerSpawn", "greet", function(ply)
+\t\tnet.Start("greet")
+\t\tnet.Send(ply)
+\tend)
+end"""
+
+RULE = Rule(
+    name="net-unregistered",
+    explanation=__doc__,
+    bad=_USE.format(""),
+    good=_USE.format('util.AddNetworkString("greet")\n\t'),
+    on_file=_check,
+)

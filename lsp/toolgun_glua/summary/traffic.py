@@ -1,0 +1,353 @@
+"""What each function does with the net library, as a graph of its calls in the order that they run.
+
+Only functions that use the library get a graph. The graphs are facts, so they hold no positions:
+those are in `Body.spots`, two for each step.
+"""
+
+import re
+from collections import Counter
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import FUNCTION_SHIFT, Fact
+from toolgun_glua.summary.recorder import Recorder
+from toolgun_glua.summary.texts import PASSED, Template, Texts
+from toolgun_glua.syntax import tree as syntax
+from toolgun_glua.syntax.tree import Call, Field, Function, Local, Name, Node, String
+
+START: Final = "net.Start"
+RECEIVE: Final = "net.Receive"
+REGISTER: Final = "util.AddNetworkString"
+NAMING: Final = (START, RECEIVE, REGISTER)
+
+# Prefixes of the keys of facts.
+ROUTINE: Final = "!routine."
+"""The encoded `Routine` of a function."""
+MESSAGE: Final = "!message."
+"""The routines in which this lower-case text may name a message."""
+STRAYS: Final = "!strays."
+"""How often a file spells such a text other than as the name in a direct call."""
+COMPUTED: Final = "!computed-messages"
+"""Each name that is no literal, as an encoded `Computed`."""
+REGISTERED: Final = "!registered-messages"
+"""Each literal name that is registered."""
+
+# Steps that are no calls.
+JOIN: Final = ""
+END: Final = "."
+OPAQUE: Final = terms.UNKNOWN
+
+_INERT: Final = re.compile(
+    r"(math|string|bit|os|surface|draw|render|chat|timer|concommand)\.\w+|hook\.(Add|Remove)"
+    r"|table\.(?![Ff]or)\w+"
+    r"|i?pairs|IsValid|is[a-z]+|to(number|string|bool)|type|print|Vector|Angle|Color|CurTime"
+)
+_LEAVES: Final = frozenset((Name, String, syntax.Number, syntax.Constant, Function))
+_MAX_NAME: Final = 100
+
+
+class Step(Struct, array_like=True, gc=False):
+    callee: str
+    """A term; `?2` is a parameter, and `^2` a parameter of the enclosing function."""
+    args: list[Template]
+    """With the receiver first, for a method."""
+    realms: Realms
+    nesting: int
+    """How many conditions and loops are around it."""
+    next: list[int]
+
+
+class Routine(Struct, array_like=True, gc=False):
+    steps: list[Step]
+    """The first is the entry."""
+    measures: bool
+    """Whether it uses its first parameter, which for a receiver is the message's length."""
+
+
+class Computed(Struct, array_like=True, gc=False):
+    callee: str
+    name: Template
+    routine: str
+    """Empty when the function is handed to other code."""
+
+
+def is_net(callee: str, prefix: str = "net.") -> bool:
+    """Whether it is a function of the library, and not a method of something that one returns."""
+    return callee.startswith(prefix) and callee.count(".") == 1
+
+
+def extract(recorder: Recorder) -> dict[str, list[int]]:
+    """Record the file's facts, and return the spots of each routine."""
+    _note_escapes(recorder)
+    if "net" not in recorder.reads and REGISTER not in recorder.reads:
+        return {}
+    nodes = recorder.function_nodes
+    names: dict[Node, str] = {}
+    for count, number in enumerate(sorted(_relevant(recorder))):
+        term = nodes[number].term
+        names[nodes[number]] = term if term[0] == "$" else f"${recorder.identity.tag}/{count}"
+    spots = {}
+    direct: Counter[str] = Counter()
+    spelled: set[str] = set()
+    for node, site in zip(nodes, recorder.functions, strict=True):
+        if name := names.get(node):
+            outer = nodes[site.context >> FUNCTION_SHIFT].params
+            graph = _Graph(Texts(recorder.tree, node.params), outer, names, direct)
+            routine = graph.routine(node)
+            recorder.facts[ROUTINE + name][Fact(_encode(routine))] = None
+            spelled.update(_index(recorder, name, routine))
+            spots[name] = graph.spots
+    _count_strays(recorder, spelled, direct)
+    return spots
+
+
+def _encode(value: Struct) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _note_escapes(recorder: Recorder) -> None:
+    """Code that stores these functions, or fills `net.Receivers` itself, may use any name."""
+    for callee in (RECEIVE, REGISTER):
+        reads = len(recorder.reads.get(callee, ())) // 3
+        escapes = reads > len(recorder.calls.get(callee, ())) and (
+            callee in recorder.passed
+            or not recorder.calls.get(callee)
+            or any(fact.term == callee for facts in recorder.facts.values() for fact in facts)
+        )
+        if escapes or (callee == RECEIVE and "net.Receivers" in recorder.reads):
+            recorder.facts[COMPUTED][Fact(_encode(Computed(callee, (PASSED,), "")))] = None
+
+
+def _relevant(recorder: Recorder) -> set[int]:
+    """Functions that use the library, their callers, and those that hand them to a wrapper."""
+    functions, calls = recorder.functions, recorder.calls
+    found = {
+        site.context >> FUNCTION_SHIFT
+        for callee, sites in calls.items()
+        if is_net(callee) or callee == REGISTER
+        for site in sites
+    }
+    found.update(n for n, it in enumerate(functions) if it.attachment == f"{RECEIVE}.:>2")
+    starts = {functions[number].start for number in found}
+    handed = {functions[number].term for number in found if functions[number].term[:1] == "$"}
+    helpers = set(map(terms.given_name, handed))
+    for callee, sites in calls.items():
+        is_helper = callee in handed or terms.last_name(callee) in helpers
+        for site in sites:
+            if is_helper or (
+                len(site.args) > 1
+                and site.args[0][0] not in "?=@"
+                and (site.spans[-2] in starts or site.args[-1] in handed)
+                and not _INERT.fullmatch(callee)
+            ):
+                found.add(site.context >> FUNCTION_SHIFT)
+    return found
+
+
+def _index(recorder: Recorder, name: str, routine: Routine) -> set[str]:
+    """File the routine under the texts that may name its messages, and return those."""
+    texts = set()
+    for step in routine.steps:
+        if step.callee in NAMING and step.args:
+            first = step.args[0]
+            if len(first) == 1 and first[0][0] == '"':
+                texts.add(first[0][1:])
+                if step.callee == REGISTER:
+                    recorder.facts[REGISTERED][Fact(first[0][1:])] = None
+            else:
+                recorder.facts[COMPUTED][Fact(_encode(Computed(step.callee, first, name)))] = None
+        elif not is_net(step.callee):
+            texts.update(
+                arg[0][1:]
+                for arg in step.args[:3]
+                if len(arg) == 1 and arg[0][0] == '"' and len(arg[0]) < _MAX_NAME
+                if " " not in arg[0]
+            )
+    for text in sorted(texts):
+        recorder.facts[MESSAGE + terms.escape(text.lower())][Fact(name)] = None
+    return texts
+
+
+def _count_strays(recorder: Recorder, texts: set[str], direct: Counter[str]) -> None:
+    tokens = Counter(recorder.tree.tokens.texts)
+    passed = Counter(arg for sites in recorder.calls.values() for it in sites for arg in it.args)
+    for text in sorted(texts):
+        count = max(tokens[f'"{text}"'] + tokens[f"'{text}'"], passed['"' + text])
+        recorder.facts[STRAYS + terms.escape(text)][Fact(f"={count - direct[text]}")] = None
+
+
+class _Graph:
+    def __init__(
+        self, texts: Texts, outer: list[Local], names: dict[Node, str], direct: Counter[str]
+    ) -> None:
+        self.texts = texts
+        self.outer = outer
+        self.names = names
+        self.direct = direct
+        self.steps: list[Step] = []
+        self.spots: list[int] = []
+        self.open: list[Step] = []
+        """The steps that whatever comes next follows."""
+        self.nesting = 0
+        self.jumps: dict[str, list[Step]] = {"return": [], "break": [], "continue": []}
+
+    def routine(self, node: Function) -> Routine:
+        self.add(JOIN)
+        self.block(node.body)
+        self.open = self.open + self.jumps["return"]
+        self.add(END)
+        return Routine(self.steps, bool(node.params and node.params[0].mentions))
+
+    def add(self, callee: str, args: list[Template] | None = None, at: Call | None = None) -> None:
+        for earlier in self.open:
+            earlier.next.append(len(self.steps))
+        step = Step(callee, args or [], at.context & ALL if at else ALL, self.nesting, [])
+        self.steps.append(step)
+        self.spots += (at.start, at.end) if at else (0, 0)
+        self.open = [step]
+
+    def merge(self, others: list[Step]) -> None:
+        self.open = list({id(step): step for step in (*self.open, *others)}.values())
+        if len(self.open) > 3:
+            self.add(JOIN)
+
+    def block(self, body: list[Node]) -> None:
+        for node in body:
+            if type(node) is syntax.If:
+                self._if(node)
+            elif type(node) is syntax.For or type(node) is syntax.While or type(node) is syntax.Repeat:
+                self._loop(node)
+            elif type(node) is syntax.Do:
+                self.block(node.body)
+            elif type(node) is syntax.Return:
+                self.values(node.values)
+                self._jump("return")
+            elif type(node) is syntax.Jump and node.word != "goto":
+                self._jump(node.word)
+            elif type(node) is syntax.Jump:
+                self.add(OPAQUE)
+            elif type(node) is syntax.Assign:
+                self.values(node.targets)
+                self.values(node.values)
+            elif type(node) is syntax.LocalAssign:
+                self.values(node.values)
+            else:
+                self.value(node)
+
+    def _jump(self, word: str) -> None:
+        self.jumps[word] += self.open
+        self.open = []
+
+    def _if(self, node: syntax.If) -> None:
+        ends: list[Step] = []
+        for branch in node.branches:
+            if branch.condition is not None:
+                self.value(branch.condition)
+            otherwise = self.open if branch.condition else []
+            self.nesting += 1
+            self.block(branch.body)
+            self.nesting -= 1
+            ends += self.open
+            self.open = otherwise
+        self.merge(ends)
+
+    def _loop(self, node: syntax.For | syntax.While | syntax.Repeat) -> None:
+        if isinstance(node, syntax.For):
+            self.values(node.values)
+        outer = self.jumps
+        self.jumps = {**outer, "break": [], "continue": []}
+        head = len(self.steps)
+        self.add(JOIN)
+        if isinstance(node, syntax.While):
+            self.value(node.condition)
+        done = self.open
+        self.nesting += 1
+        self.block(node.body)
+        self.merge(self.jumps["continue"])
+        if isinstance(node, syntax.Repeat):
+            self.value(node.condition)
+            done = self.open
+        self.nesting -= 1
+        for step in self.open:
+            step.next.append(head)
+        self.open = done
+        self.merge(self.jumps["break"])
+        self.jumps = outer
+
+    def values(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            if type(node) not in _LEAVES:
+                self.value(node)
+
+    def value(self, node: Node) -> None:
+        if type(node) is Call:
+            self._call(node)
+        elif type(node) is Field:
+            self.value(node.owner)
+        elif type(node) is syntax.Binary and node.op in ("and", "or"):
+            self.value(node.operands[0])
+            self.nesting += 1
+            for operand in node.operands[1:]:
+                skipping = self.open
+                self.value(operand)
+                if self.open is not skipping:
+                    self.merge(skipping)
+            self.nesting -= 1
+        elif type(node) not in _LEAVES:
+            self.values(list(syntax.children(node)))
+
+    def _call(self, node: Call) -> None:
+        target = node.callee
+        self.value(target)
+        self.values(node.args)
+        callee = self._term(target)
+        if _INERT.fullmatch(callee):
+            return
+        if callee == "error":
+            self.open = []
+        elif callee in NAMING and node.args:
+            name = node.args[0]
+            if type(name) is String and callee != REGISTER:
+                self.direct[name.value] += 1
+            self.add(callee, [self._text(name), *map(self._argument, node.args[1:])], node)
+        elif callee == "vgui.Create" and node.term.endswith(terms.INSTANCE):
+            self.add(node.term.removesuffix(terms.INSTANCE) + ".Init", [], node)
+        else:
+            receiver = [target.owner] if type(target) is Field and target.colon else []
+            self.add(callee, [self._argument(it) for it in (*receiver, *node.args)], node)
+
+    def _text(self, node: Node) -> Template:
+        template = self.texts.of(node)[0]
+        if all(part[0] == '"' for part in template):
+            return ('"' + "".join(part[1:] for part in template),)
+        return template
+
+    def _argument(self, node: Node) -> Template:
+        if type(node) is syntax.Binary and node.op == "..":
+            return self._text(node)
+        return (self._term(node),)
+
+    def _term(self, node: Node) -> str:
+        if type(node) is Name:
+            local = node.local
+            if local is not None and not local.assignments:
+                if local in self.texts.params and local.name != "self":
+                    return f"?{self.texts.params.index(local) + 1}"
+                if local in self.outer and local.name != "self":
+                    return f"^{self.outer.index(local) + 1}"
+            return node.term
+        if type(node) is Field or type(node) is Call:
+            return node.term
+        if type(node) is String:
+            return '"' + node.value[:_MAX_NAME]
+        if type(node) is syntax.Number:
+            return "=" + node.text
+        if type(node) is syntax.Constant and node.word != "...":
+            return "=" + node.word
+        if type(node) is Function:
+            return self.names.get(node, terms.FUNCTION)
+        return terms.UNKNOWN

@@ -1,0 +1,102 @@
+import pytest
+
+from tests.glua.rules.marks import check_rules
+
+RULES = ("client-injection",)
+MARK = " -- expect: client-injection"
+
+
+def receiver(code, folder="server"):
+    return f"""
+-- lua/autorun/server/db.lua
+DB = {{}}
+local function run(query) return sql.Query(query) end
+function DB.Find(name) return run("SELECT * FROM t WHERE n = '" .. name .. "'") end
+function DB:Safe(name) return run("SELECT * FROM t WHERE n = " .. sql.SQLStr(name)) end
+function DB:Save(data, name) file.Write(name, data) end
+-- lua/autorun/{folder}/receive.lua
+local function quoted(text) return "'" .. text .. "'" end
+local function mayEdit(ply) return ply:IsSuperAdmin() end
+net.Receive("x", function(_, ply)
+local text = net.ReadString()
+{code}
+end)
+"""
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "RunString(text)",
+        "if not IsValid(ply) or text == '' or #text > 99 then return end CompileString(text, 'x')",
+        'game.ConsoleCommand("kick " .. text:lower() .. "\\n")',
+        "RunConsoleCommand(text)",
+        'sql.Query(string.format("DELETE FROM t WHERE n = %s", text))',
+        'sql.Query("SELECT " .. quoted(text))',
+        'Remote:query("SELECT " .. text)',
+        'file.Write("notes/" .. net.ReadTable().name, "x")',
+        "timer.Simple(1, function() RunString(text) end)",
+        "DB.Find(text)",
+        "DB:Save('x', text)",
+        "if (ply.nextUse or 0) > CurTime() or not ply:Alive() then return end RunString(text)",
+        "RunString(text) if ply:IsAdmin() then print(1) end",
+    ],
+)
+def test_unchecked_text_is_reported(tmp_path, code):
+    check_rules(tmp_path, receiver(code + MARK), RULES)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'sql.Query("SELECT " .. sql.SQLStr(text))',
+        'text = tonumber(text) sql.Query("SELECT " .. text)',
+        'sql.Query(("SELECT %d"):format(text))',
+        'sql.Query("SELECT " .. net.ReadUInt(8))',
+        'sql.QueryTyped("SELECT ?", text)',
+        'RunConsoleCommand("say", text)',
+        'file.Write("note.txt", text)',
+        'file.Write(text:gsub("%W", "") .. ".txt", "x")',
+        'if not text:match("^%w+$") then return end file.Delete(text)',
+        "if not tonumber(text) then return end RunString(text)",
+        "local item = Items[text] if not item then return end file.Delete(text)",
+        'if text == "a" or text == "b" then RunConsoleCommand(text) end',
+        "if not ply:IsSuperAdmin() then return end RunString(text)",
+        "if not mayEdit(ply) then return end RunString(text)",
+        "if ply:SteamID() ~= Owner then return end RunString(text)",
+        "CAMI.PlayerHasAccess(ply, 'x', function(ok) if ok then RunString(text) end end)",
+        "DB:Safe(text)",
+        "DB:Save(text, 'x')",
+    ],
+)
+def test_safe_uses_are_silent(tmp_path, code):
+    check_rules(tmp_path, receiver(code), RULES)
+
+
+def test_a_client_may_trust_the_server(tmp_path):
+    check_rules(tmp_path, receiver("RunString(text)", "client"), RULES)
+
+
+def test_commands_and_chat(tmp_path):
+    check_rules(
+        tmp_path,
+        """
+        -- lua/autorun/server/commands.lua
+        local function remove(ply, _, args)
+            if args[1] == "file" then
+                file.Delete(args[2]) -- expect: client-injection
+            end
+        end
+        concommand.Add("remove", remove)
+        concommand.Add("console_only", function(ply, _, _, line)
+            if IsValid(ply) then return end
+            RunString(line)
+        end)
+        hook.Add("PlayerSay", "lua", function(ply, text)
+            if text:sub(1, 5) == "!lua " then
+                RunString(text:sub(6)) -- expect: client-injection
+            end
+        end)
+        """,
+        RULES,
+    )
