@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from toolgun import home
 from toolgun.game.locate import game_libraries
 from toolgun_glua.api.view import Api
 from toolgun_glua.workspace import Workspace
@@ -150,8 +151,9 @@ class Analysis:
             else:
                 self._opened.result().set_buffer(path, text)
 
-    def _open(self, roots: list[Path], cache: Path | None) -> Workspace:
-        return Workspace(roots, self._load_api(None), cache=cache, libraries=game_libraries())
+    def _open(self, roots: list[Path]) -> Workspace:
+        api, cache = self._load_api(None), home.cache("analysis")
+        return Workspace(roots, api, cache=cache, libraries=game_libraries())
 
     def _take_api(self, workspace: Workspace) -> tuple[Api, bool]:
         api = self._load_api(workspace)
