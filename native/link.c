@@ -214,6 +214,10 @@ static void admit(void) {
         if (!oldest || peer->since < oldest->since) oldest = peer;
     }
     if (strangers == MAX_STRANGERS) close_peer(place = oldest);
+    if (!place) {
+        socket_close(socket);
+        return;
+    }
     place->used = true;
     place->socket = socket;
     place->since = platform_now();

@@ -83,8 +83,7 @@ static int pump(lua_State *L) {
     lead_time = now;
 
     running = true;
-    status_count_frame(now);
-    tier0_keep_console();
+    status_count_frame(now, tier0_keep_console());
     restore_menu_loader();
     agents_frame();
     running = false;

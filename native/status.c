@@ -35,10 +35,14 @@ void status_set_realm(int realm, Presence presence) {
     platform_unlock();
 }
 
-void status_count_frame(double now) {
+void status_count_frame(double now, bool has_console) {
     platform_lock();
     frames++;
     last_frame = now;
+    if (console != has_console) {
+        console = has_console;
+        link_broadcast_status();
+    }
     if (stalled) {
         stalled = false;
         announce("main_thread_resumed", "");

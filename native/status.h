@@ -10,7 +10,7 @@ typedef enum { PRESENCE_DOWN, PRESENCE_UP, PRESENCE_LOCKED } Presence;
 
 void status_start(bool has_console);
 void status_set_realm(int realm, Presence presence);
-void status_count_frame(double now);
+void status_count_frame(double now, bool has_console);
 
 // These need the lock to be held.
 void status_notice_stall(void);

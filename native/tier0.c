@@ -1,10 +1,13 @@
 #include "tier0.h"
 
+#include <stdatomic.h>
+
 #include "platform.h"
 
 #define SPEW_CONTINUE 1
 
 typedef int (*Spew)(int level, const char *text);
+typedef Function (*GetSpew)(void);
 
 typedef struct {
     int channel, flags, severity;
@@ -12,8 +15,10 @@ typedef struct {
 } LoggingContext;
 
 static ConsoleSink sink;
+static bool listening;
+static atomic_bool heard;
 static Spew previous_spew;
-static Spew (*get_spew)(void);
+static GetSpew get_spew;
 static void (*set_spew)(Spew);
 static const unsigned char *(*get_spew_color)(void);
 
@@ -24,6 +29,7 @@ static Function symbol(const char *name) {
 static int on_spew(int level, const char *text) {
     static const unsigned char white[4] = {255, 255, 255, 255};
     const unsigned char *color = get_spew_color ? get_spew_color() : NULL;
+    heard = true;
     if (text) sink(level, color ? color : white, text);
     return previous_spew ? previous_spew(level, text) : SPEW_CONTINUE;
 }
@@ -39,22 +45,33 @@ bool tier0_capture_console(ConsoleSink console_sink) {
     static const Function *listener = methods;
 
     sink = console_sink;
-    get_spew = (Spew(*)(void))symbol("GetSpewOutputFunc");
+    get_spew = (GetSpew)symbol("GetSpewOutputFunc");
     set_spew = (void (*)(Spew))symbol("SpewOutputFunc");
     if (get_spew && set_spew) {
         get_spew_color = (const unsigned char *(*)(void))symbol("GetSpewOutputColor");
-        previous_spew = get_spew();
+        previous_spew = (Spew)get_spew();
         set_spew(on_spew);
         return true;
     }
     void (*listen)(void *) = (void (*)(void *))symbol("LoggingSystem_RegisterLoggingListener");
     if (listen) listen(&listener);
-    return listen != NULL;
+    return listening = listen != NULL;
 }
 
-// Any other function may be chained to ours, and taking over from it would make a loop.
-void tier0_keep_console(void) {
-    if (get_spew && set_spew && get_spew() == previous_spew) set_spew(on_spew);
+// Another module's function is never chained to: it may be unloaded, and we would call into
+// nothing.
+bool tier0_keep_console(void) {
+    static Spew probed;
+    if (!get_spew || !set_spew) return listening;
+    Spew current = (Spew)get_spew();
+    if (current == previous_spew) set_spew(current = on_spew);
+    if (current == on_spew) return true;
+    if (current != probed) {
+        probed = current;
+        heard = false;
+        if (current) current(0, "");
+    }
+    return heard;
 }
 
 const char *tier0_command_line(void) {

@@ -10,6 +10,6 @@ typedef void (*ConsoleSink)(int level, const unsigned char *color, const char *t
 const char *tier0_command_line(void);
 // Returns false if this build has neither the spew API nor the logging system.
 bool tier0_capture_console(ConsoleSink sink);
-// Takes the spew function back when another module has put the engine's own in its place.
-void tier0_keep_console(void);
+// Call in each frame. Returns whether the sink still hears the console.
+bool tier0_keep_console(void);
 void tier0_warn(const char *format, const char *detail);

@@ -18,7 +18,7 @@ local function user_stack()
 		local frame = debug.getinfo(level, "Slnf")
 		if not frame or frame.func == guard.run then break end
 		if frame.func ~= xpcall and not string.find(frame.source, "^@toolgun/") then
-			stack[#stack + 1] = { frame.short_src, frame.currentline, frame.name or "" }
+			stack[#stack + 1] = { frame.short_src, frame.currentline, frame.what ~= "main" and frame.name or "" }
 		end
 	end
 	return stack

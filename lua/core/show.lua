@@ -93,7 +93,8 @@ local function is_color(value)
 end
 
 function show_value(value, state, depth, path)
-	local kind, text = type(value)
+	local kind = type(value)
+	local text
 	if kind == "table" and is_color(value) then
 		text = format("Color(%s, %s, %s, %s)", tostring(value.r), tostring(value.g), tostring(value.b),
 			tostring(value.a))

@@ -45,7 +45,7 @@ async def call_for_outcome(
         timeout=seconds + CALL_SECONDS,
         on_output=printed.append,
     )
-    unheard = "(This build of the game lets toolgun see no printed output.)\n"
+    unheard = "(toolgun cannot hear this game's console, so printed output is missing.)\n"
     outcome.output = "".join(printed) if game.status.console else unheard
     return outcome
 

@@ -34,7 +34,7 @@ class Status(msgspec.Struct, frozen=True):
     since_frame_ms: float = 0
     stalled: bool = False
     console: bool = True
-    """Whether the module can hear the console in this build of the game."""
+    """Whether the module can hear the console. Another module may have taken it over."""
 
 
 class Loaded(msgspec.Struct, frozen=True):
