@@ -37,7 +37,7 @@ class Engine:
         """The methods, hooks and fields of all classes and panels, by name."""
         found: dict[str, list[Entry]] = {}
         for group in sorted(self.api.groups()):
-            if group.endswith(":") and not group.startswith(STRUCTURE):
+            if group.endswith(":") and not group.startswith((STRUCTURE, EVENTS)):
                 for name, entry in self.api.members(group).items():
                     found.setdefault(name, []).append(entry)
         return found

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _ANY_NUMBER: Final = 1 << 20
 
+_CLEARABLE: Final = ("string", "Entity", "Panel")
+"""A setter of one of these clears the value when it gets nothing."""
 _OMISSIBLE: Final = re.compile("(?i)default|fallback|^arg$")
 
 _Arity = tuple[int, int]
@@ -62,6 +64,13 @@ def _documented(entry: Entry, is_panel: bool) -> list[_Arity]:
         if entry.kind == "hook" or is_panel or entry.name.startswith("Derma_"):
             # These are written in Lua and tolerate much that the wiki does not mark as optional.
             least = min(least, entry.name.startswith("Set"))
+        if (
+            own
+            and len(params) == 1
+            and entry.name.startswith("Set")
+            and params[0].type in _CLEARABLE
+        ):
+            least = 0
         # Popular replacements of the hook library take a priority as well.
         most = len(params) + (entry.qualified == "hook.Add")
         unlimited = entry.kind == "hook" or any(param.type == "vararg" for param in params)

@@ -108,7 +108,7 @@ def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object
     if (
         not is_object
         and not callee.realms
-        and (terms.is_global_path(owner_term) or check.is_foreign(term))
+        and (terms.is_global_path(owner_term) or check.is_foreign(term) or not check.api.complete)
     ):
         return False
     methods = _methods(check, term, callee, is_object)

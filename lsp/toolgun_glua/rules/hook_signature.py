@@ -81,7 +81,7 @@ def _compare(
 RULE = Rule(
     name="hook-signature",
     explanation=__doc__,
-    bad='-- lua/autorun/server/menu.lua\nnet.Receive("menu", function(ply)\n\tprint(ply)\nend)',
-    good='-- lua/autorun/server/menu.lua\nnet.Receive("menu", function(length, ply)\n\tprint(ply)\nend)',
+    bad='-- lua/autorun/server/menu.lua\nnet.Receive("menu", function(ply) print(ply) end)',
+    good='-- lua/autorun/server/menu.lua\nnet.Receive("menu", function(_, ply) print(ply) end)',
     on_file=_check,
 )

@@ -63,6 +63,9 @@ def _may_exist(check: Check, name: str) -> bool:
         return True
     if module and (check.holders(f"{module}.{name}") or name in ("_NAME", "_PACKAGE")):
         return True
+    if "require" in check.body.reads and SPELLS + name in check.source.summary.facts:
+        # A binary module that is required by a computed name, or through `pcall`.
+        return True
     if name in _TEST_GLOBALS and "tests/" in check.source.place.virtual:
         return True
     # A file that a loader runs in an environment of its own sees that table's members as globals.
@@ -96,8 +99,12 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
     globally = suggest(name, check.children(""), check.api.members(""), _SCRIPTED)
     namesakes = [local for local in check.body.locals if local.name == name]
     tested = check.tested(name)
+    may_be_global = name[0].isupper() and (tested or not check.api.complete)
     for offset in offsets[:_MAX_REPORTS]:
         nearby = suggest(name, check.locals_at(offset))
+        if nearby and not nearby.distance and may_be_global:
+            # As in `local path = Path()`, where the table in use does not know `Path`.
+            nearby = None
         suggestion = (
             nearby if nearby and (nearby.slip or not globally or not globally.slip) else globally
         )
@@ -110,9 +117,7 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
         severity: Severity | None = "warning"
         if name == "self":
             problem = "`self` exists only in a function that is declared with `:`."
-        elif namesakes and not (
-            tested and (name[0].isupper() or _is_own_default(check, namesakes, offset))
-        ):
+        elif namesakes and not (may_be_global or _is_own_default(namesakes, offset)):
             later = all(local.visible_from >= offset for local in namesakes)
             where = "declared further down" if later else "of another block"
             problem = f"`{name}` is nil here: the local `{name}` {where} is out of scope."
@@ -132,7 +137,7 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
         yield Finding(offset, offset + len(name), RULE.name, severity, problem + hint, fixes)
 
 
-def _is_own_default(check: Check, namesakes: list[LocalSite], offset: int) -> bool:
+def _is_own_default(namesakes: list[LocalSite], offset: int) -> bool:
     """As in `local config = config or {}`, which picks up a global if there is one."""
     return any(local.start < offset <= local.visible_from for local in namesakes)
 

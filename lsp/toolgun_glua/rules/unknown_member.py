@@ -150,17 +150,23 @@ def _is_closed(check: Check, owner_term: str, owner: Value, scope: Scope) -> boo
         return check.api.complete and not is_structure
     if not owner.tables or owner.entries or not terms.is_path(owner_term):
         return False
-    if not check.source.place.root and terms.is_global_path(owner_term):
-        # A lone file shows only a part of a global table.
+    if terms.is_global_path(owner_term) and not _is_seen_whole(check, owner_term):
         return False
     return not any(check.holders(f"{table}.{terms.ANY_KEY}") for table in scope.tables)
+
+
+def _is_seen_whole(check: Check, path: str) -> bool:
+    """A lone file shows only a part of a global table, as does an addon that extends a library."""
+    return bool(check.source.place.root) and (
+        check.api.complete or not path.partition(".")[0].islower()
+    )
 
 
 def _is_library(check: Check, owner_term: str, owner: Value, scope: Scope) -> bool:
     return (
         owner.sure
         and not (scope.partial or scope.classes or scope.libraries)
-        and bool(check.source.place.root)
+        and _is_seen_whole(check, owner_term)
         and terms.is_global_path(owner_term)
         and len(check.children(owner_term)) >= _LIBRARY_SIZE
     )

@@ -114,7 +114,8 @@ def test_upvalue_limit():
 
 
 def test_separate_mistakes_are_each_reported():
-    text = "function f()\n\tlocal a = = 1\n\tprint(a b)\n\tif a = 1 then\n\t\ta += 1\n\tend\nend\nx = {1 2}\n"
+    text = "function f()\n\tlocal a = = 1\n\tprint(a b)\n\tif a = 1 then\n\t\ta += 1\n\tend\nend\n"
+    text += "x = {1 2}\n"
     assert [line for line, _ in errors(text)] == [2, 3, 4, 5, 8]
 
 

@@ -17,12 +17,10 @@ end
 
 G.engine = {}
 
-if not MENU then
-    G.engine.TickInterval = native.constant(clock.TICK)
+G.engine.TickInterval = native.constant(clock.TICK)
 
-    function G.engine.TickCount()
-        return clock.ticks
-    end
+function G.engine.TickCount()
+    return clock.ticks
 end
 
 function G.engine.ActiveGamemode()
