@@ -23,6 +23,10 @@ from toolgun.game.execute import execute
 from toolgun.game.frames import PROTOCOL_VERSION, Frame, Kind
 from toolgun.game.games import Games
 
+WATCH = """debug.sethook(function()
+    TOUCHED = TOUCHED or debug.getinfo(2, 'S').source:find('^@toolgun/') ~= nil
+end, 'c')"""
+
 
 def sockets(standin):
     return psutil.Process(standin.process.pid).net_connections()
@@ -99,24 +103,14 @@ async def test_the_client_realm_is_untouched_on_other_peoples_servers(listen, ga
         *("127.0.0.1.example.com:1", "127.0.0.256:1", "loopback.example.com", "=[A:1:2:3]"),
     ]:
         listen.connect(address)
-        listen.eval(
-            "client",
-            """debug.sethook(function()
-                local source = debug.getinfo(2, 'S').source
-                TOUCHED = TOUCHED or source:find('toolgun/') or source == '=lua_exec'
-            end, 'c')""",
-        )
+        listen.eval("client", WATCH)
         assert await failure_code(execute(game, "client", "RAN = 1")) == "client_locked", address
         assert await failure_code(game.command("echo 1")) == "client_locked"
-        await linked_again(game)
+        game.reload_agent()
+        assert await values(game, "menu", "1") == ["1"]
         assert not listen.eval("client", "return RAN or TOUCHED")
         assert game.status.realms["client"] == "locked"
     assert await failure_code(held) == "realm_lost"
-
-
-async def linked_again(game):
-    game.reload_agent()
-    assert await values(game, "menu", "1") == ["1"]
 
 
 async def test_the_client_realm_is_open_on_this_machines_servers(listen, game):
@@ -124,7 +118,9 @@ async def test_the_client_realm_is_open_on_this_machines_servers(listen, game):
     for address in ["loopback", "127.0.0.2:27015", *(f"{ip}:27015" for ip in own)]:
         listen.connect("203.0.113.5:27015")
         listen.connect(address)
+        listen.eval("client", WATCH)
         assert await values(game, "client", "CLIENT") == ["true"], address
+        assert listen.eval("client", "return TOUCHED") is True
 
 
 async def test_an_addon_gains_nothing_from_the_module(toolgun_home, games, tmp_path):

@@ -33,6 +33,7 @@ async def test_the_link_survives_map_changes(toolgun_home, games, is_dedicated, 
         game = await linked(games)
         assert game.dedicated == is_dedicated
         assert game.address.folder.samefile(standin.root)
+        assert game.address.file.stat().st_mode & 0o077 == 0
         for name in ("gm_flatgrass", "gm_construct"):
             await values(game, "server", "KEPT = true")
             held = await open_request(game, "server")
