@@ -133,7 +133,9 @@ static void *user_only_descriptor(void) {
     bool known = GetTokenInformation(token, TokenUser, &user, sizeof user, &size);
     CloseHandle(token);
     if (!known || !ConvertSidToStringSidA(user.token.User.Sid, &sid)) return NULL;
-    snprintf(rules, sizeof rules, "O:%sD:P(A;;FA;;;%s)", sid, sid);
+    // Wine turns a right of the user into one of the Unix group too, but not that of another owner.
+    const char *owner = wine_function("wine_get_unix_file_name") ? "S-1-3-4" : sid;
+    snprintf(rules, sizeof rules, "O:%sD:P(A;;FA;;;%s)", owner, owner);
     LocalFree(sid);
     void *descriptor = NULL;
     ConvertStringSecurityDescriptorToSecurityDescriptorA(rules, SDDL_REVISION_1, &descriptor, NULL);
