@@ -6,10 +6,11 @@ Not thread-safe.
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Final
+from typing import Any, Final, TypeVar
 
 from msgspec import Struct
 
@@ -28,12 +29,15 @@ from toolgun_glua.rules import registry
 from toolgun_glua.settings import comments, verdict
 from toolgun_glua.settings.model import Policy
 from toolgun_glua.summary.build import body_of, refusal, summarise
-from toolgun_glua.summary.model import Summary
+from toolgun_glua.summary.model import Body, Summary
 from toolgun_glua.syntax.tree import Tree
 
 _SETTLED_NS: Final = 2_000_000_000
 """A file changed more recently than this can change again without a new timestamp."""
 _KEPT_TREES: Final = 4
+_KEPT_BODIES: Final = 64
+
+T = TypeVar("T")
 
 
 class _Buffer(Struct):
@@ -60,6 +64,8 @@ class Workspace:
         self._joined = Joined()
         self._buffers: dict[str, _Buffer] = {}
         self._trees: dict[Source, Tree] = {}
+        self._bodies = lru_cache(_KEPT_BODIES)(lambda encoded: body_of(Summary({}, [], encoded)))
+        self._derived: dict[Source, dict[object, Any]] = {}
         self._game: dict[Path, list[Source]] = {}
         self._game_fingerprint = ""
         self._unsaved = False
@@ -220,7 +226,19 @@ class Workspace:
 
     def examine(self, source: Source) -> Check:
         graph = self._settle()
-        return Check(source, body_of(source.summary), self._joined.index, self._engine, graph)
+        return Check(source, self.body(source), self._joined.index, self._engine, graph)
+
+    def body(self, source: Source) -> Body:
+        """The file's decoded body. It is shared, so it must not be changed."""
+        return self._bodies(source.summary.body)
+
+    def derived(self, source: Source, compute: "Callable[[Workspace, Source], T]") -> T:
+        """What `compute` makes of this one file, kept until the file changes."""
+        if compute not in self._derived.get(source, ()):
+            result = compute(self, source)
+            self._derived.setdefault(source, {})[compute] = result
+        kept: T = self._derived[source][compute]
+        return kept
 
     def tree(self, path: Path) -> Tree:
         """The file's syntax tree, with its terms."""
@@ -291,6 +309,7 @@ class Workspace:
     def _remove(self, source: Source) -> None:
         self._joined.remove(source)
         self._trees.pop(source, None)
+        self._derived.pop(source, None)
         self._unsaved = True
         if source.from_game:
             self._game.clear()
@@ -332,6 +351,7 @@ class Workspace:
             source, game_lua.cut_down(source, summary) if source.from_game else summary
         )
         self._trees.pop(source, None)
+        self._derived.pop(source, None)
         self._unsaved = True
 
     @contextmanager

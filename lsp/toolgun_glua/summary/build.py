@@ -55,6 +55,7 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         registry.check_syntax(tree),
     )
     body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
+    body.unlisted = walker.unlisted
     walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")
     facts = {key: list(found) for key, found in walker.facts.items()}
     return Summary(facts, walker.loads, msgspec.msgpack.encode(body)), tree

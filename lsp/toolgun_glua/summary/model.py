@@ -24,6 +24,7 @@ CALLED_AS_METHOD: Final = 3
 OWNER: Final = 4
 RECEIVER: Final = 5
 INDEXED: Final = 6
+WRITTEN: Final = 7
 
 # Prefixes of the keys of facts that are not about one path.
 NAMED: Final = "*."
@@ -177,6 +178,9 @@ class Body(Struct, array_like=True, gc=False):
     spots: dict[str, list[int]] = {}
     """For each function that uses the net library: the start and end of each of its steps."""
     exposures: list[Exposure] = []
+    unlisted: dict[str, list[int]] = {}
+    """Laid out as `reads`, for the editor alone: each `owner["name"]` that is read, and each write
+    that `writes` files without its owner."""
 
 
 def sites(flat: list[int]) -> Iterator[tuple[int, Context, int]]:

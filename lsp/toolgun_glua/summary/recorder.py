@@ -11,6 +11,7 @@ from toolgun_glua.summary.model import (
     FUNCTION_SHIFT,
     NAMED,
     TOP_LEVEL,
+    WRITTEN,
     CallSite,
     Context,
     Fact,
@@ -40,6 +41,7 @@ class Recorder:
         self.facts: defaultdict[str, dict[Fact, None]] = defaultdict(dict)
         self.reads: defaultdict[str, list[int]] = defaultdict(list)
         self.writes: defaultdict[str, list[int]] = defaultdict(list)
+        self.unlisted: defaultdict[str, list[int]] = defaultdict(list)
         self.calls: defaultdict[str, list[CallSite]] = defaultdict(list)
         self.functions = [FunctionSite(0, len(tree.tokens.text), "", TOP_LEVEL, "")]
         self.function_nodes = [Function(0, len(tree.tokens.text), [], True, False, tree.body)]
@@ -77,6 +79,7 @@ class Recorder:
             key = NAMED + name
             self.note(key, value if value[0] == "$" else terms.UNKNOWN, _loose_owner(owner))
             self.writes[key] += (offset, self.context)
+            self.unlisted[f"{_loose_owner(owner)}.{name}"] += (offset, self.context, WRITTEN)
             return
         self.note(key, value)
         self.writes[key] += (offset, self.context)

@@ -211,7 +211,8 @@ class Walker(ExpressionWalker):
                 owner, name = place
                 if annotation is not _PLAIN:
                     term = self._annotated(annotation, f"{owner}.{name}".lstrip("."), term)
-                self.define(owner, name, term, target.end - len(name))
+                at = target.key.start + 1 if type(target) is Index else target.end - len(name)
+                self.define(owner, name, term, at)
 
     def _assign_local(self, local: Local, term: str) -> None:
         if term == terms.NIL or (term[0] == "?" and "." not in term):

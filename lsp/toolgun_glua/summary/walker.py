@@ -162,6 +162,7 @@ class ExpressionWalker(Recorder, ABC):
         if key is None or not NAME.fullmatch(key):
             return step(owner, terms.ELEMENT)
         term = key if owner == "_G" else f"{owner}.{key}"
+        self.unlisted[term] += (node.key.start, self.context, role)
         if role == TESTED or owner == "_G":
             self._note_test(term)
         return term
