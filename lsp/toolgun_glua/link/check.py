@@ -146,10 +146,12 @@ class Check(Resolver):
 
     def namesakes(self, name: str) -> list[tuple[Source, Fact]]:
         """Every definition of a member of this name, on any owner."""
-        found = self.facts(NAMED + name)
-        if found and name in self.engine.class_members:
-            return [it for it in found if not it[0].from_game]
-        return found
+        return [
+            (source, fact)
+            for source, fact in self.facts(NAMED + name)
+            if not source.from_game
+            or not (name in self.engine.class_members or self.api.get(fact.owner + ".", name))
+        ]
 
     def possible_definitions(
         self, term: str, *, overriding: bool = False

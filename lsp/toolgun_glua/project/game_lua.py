@@ -18,9 +18,10 @@ from toolgun_glua.project.source import Placement, Source
 from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.build import summarise
-from toolgun_glua.summary.model import DIALECT, SPELLS, TESTS, USES, Fact, Summary
+from toolgun_glua.summary.model import DIALECT, SANDBOXES, SPELLS, TESTS, USES, Fact, Summary
+from toolgun_glua.summary.traffic import COMPUTED
 
-_HABITS: Final = (DIALECT, SPELLS, TESTS, USES, "_G.")
+_HABITS: Final = (COMPUTED, DIALECT, SANDBOXES, SPELLS, TESTS, USES, "_G.")
 """What the game's code tests for, mentions or computes is no excuse for an addon's typo."""
 _SIGNS_OF_TTT: Final = (
     *(SPELLS + it for it in ("terrortown", "weapon_tttbase", "weapon_tttbasegrenade")),
@@ -80,13 +81,16 @@ def load(folder: Path, cache: Path | None) -> Generator[tuple[int, int], None, l
 
 
 def cut_down(source: Source, summary: Summary) -> Summary:
-    facts = {}
+    facts: dict[str, list[Fact]] = {}
     weak = source.placement == _ANYWHERE
     for key, found in summary.facts.items():
         computed = key[0] == "!" and not terms.last_name(key).strip("*?")
         if key.startswith(_HABITS) or computed or (weak and key[0] == "$"):
             continue
         if weak and key[0] != "!":
+            if key[0] != "*" and not any(fact.function or fact.term[0] in '$"=' for fact in found):
+                # An unknown base keeps a table from counting as known in full.
+                facts[f"{key}.{terms.BASE}"] = [Fact(owner=key)]
             found = list(dict.fromkeys(Fact(owner=fact.owner) for fact in found))
         facts[key] = found
     return Summary(facts, [], summary.body)

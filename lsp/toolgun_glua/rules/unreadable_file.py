@@ -9,6 +9,6 @@ from toolgun_glua.rules.rule import Rule
 RULE = Rule(
     name="unreadable-file",
     explanation=__doc__,
-    bad="-- lua/myaddon/macros.lua\nmacro twice(x)\nmacro half(x)\nmacro square(x)",
-    good="-- lua/myaddon/macros.lua\nlocal function twice(x) return x * 2 end\nreturn twice",
+    bad="-- lua/entities/robot/macros.lua\nmacro twice(x)\nmacro half(x)\nmacro square(x)",
+    good="-- lua/entities/robot/macros.lua\nlocal function twice(x) return x * 2 end\nreturn twice",
 )
