@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
 
+import msgspec
 from msgspec.structs import replace
 
 from toolgun_glua.api.model import TYPES, Entry, Layer
@@ -24,7 +25,7 @@ _HOOK_PARENTS: Final = {
 
 def assemble(store: Store) -> Catalog | None:
     revision = store.revision()  # Read first: a write after this leaves the catalog out of date.
-    listed = dict.fromkeys(row.address for row in store.listing())
+    listed = {row.address: row.view_count for row in store.listing()}
     if not listed:
         return None
     digests = store.digests(listed)
@@ -45,6 +46,7 @@ def assemble(store: Store) -> Catalog | None:
         missing_essential=sorted(essential),
         missing_by_name=by_name,
         groups=dict(Layer.of(entries, complete=True).encoded),
+        views=msgspec.msgpack.encode(listed),
     )
 
 

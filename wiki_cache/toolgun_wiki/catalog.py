@@ -16,6 +16,8 @@ class Catalog(msgspec.Struct, frozen=True):
     missing_by_name: dict[str, list[str]]
     """The other pages not yet fetched, by the last name in their address, in lower case."""
     groups: dict[str, bytes]
+    views: bytes = b""
+    """As `Layer` takes them."""
 
     @property
     def whole(self) -> bool:

@@ -88,12 +88,22 @@ def entries(page: Page, summary: str = "") -> Iterator[Entry]:
 def signature(arguments: Tag | None, returns: list[Tag]) -> Signature:
     return Signature(
         tuple(_param(argument) for argument in children(arguments, "arg")),
-        tuple(type_of(value) for value in returns),
+        tuple(_type_with_enum(value) for value in returns),
     )
 
 
+def _type_with_enum(tag: Tag) -> str:
+    """Most pages name a number's enum only by a link in its description."""
+    kind = type_of(tag)
+    if kind != "number":
+        return kind
+    links = (re.match(r"Enums/(\w+)", link.get_text().strip()) for link in children(tag, "page"))
+    families = {link[1] for link in links if link}
+    return f"number{{{families.pop()}}}" if len(families) == 1 else kind
+
+
 def _param(argument: Tag) -> Param:
-    kind = type_of(argument)
+    kind = _type_with_enum(argument)
     optional = argument.has_attr("default") or not {"nil", "vararg"}.isdisjoint(kind.split("|"))
     return Param(attribute(argument, "name"), kind, optional, _callback(argument))
 

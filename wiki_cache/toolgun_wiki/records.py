@@ -12,7 +12,7 @@ from toolgun_glua.api.model import Entry
 
 FORMAT: Final = 1
 """The version of `Listed` and `Source`, which only the wiki can give again."""
-PARSER: Final = 3
+PARSER: Final = 4
 """The version of everything derived from them. Raise it when a page would parse differently."""
 
 MAX_PAGES: Final = 50_000

@@ -321,7 +321,7 @@ class Wiki:
         return None if catalog is None else self._adopt(catalog, stamp)
 
     def _adopt(self, catalog: Catalog, stamp: tuple[int, int, int] | None) -> _View:
-        layer = Layer(catalog.groups, complete=not catalog.missing_essential)
+        layer = Layer(catalog.groups, complete=not catalog.missing_essential, views=catalog.views)
         old = self._view.layer if self._view else None
         if old is not None and (old.complete, old.encoded) == (layer.complete, layer.encoded):
             layer = old

@@ -19,6 +19,7 @@ Types are in the wiki's notation: `any`, `vararg`, `a|b`, `table<Player>`, `tabl
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Final, Literal, TypeAlias
 
 import msgspec
@@ -73,8 +74,9 @@ class Entry(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc
 class Layer:
     """The entries of one source. Each group is decoded when it is first asked for."""
 
-    def __init__(self, encoded: Mapping[str, bytes], *, complete: bool) -> None:
+    def __init__(self, encoded: Mapping[str, bytes], *, complete: bool, views: bytes = b"") -> None:
         self.encoded = encoded
+        self._views = views
         self.complete = complete
         """Whether a name that is missing here is evidence that it does not exist."""
         self._decoded: dict[str, dict[str, Entry]] = {}
@@ -89,6 +91,11 @@ class Layer:
             for group, members in sorted(groups.items())
         }
         return cls(encoded, complete=complete)
+
+    @cached_property
+    def views(self) -> Mapping[str, int]:
+        """How often each page was read. Kept out of the entries, as it changes with every sync."""
+        return msgspec.msgpack.decode(self._views, type=dict[str, int]) if self._views else {}
 
     def members(self, group: str) -> Mapping[str, Entry]:
         if group not in self.encoded:
