@@ -5,7 +5,7 @@ import base64
 import hashlib
 import logging
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any, cast
 
 import mcp_types as types
@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from toolgun.errors import ToolgunError
+from toolgun.process.mcp_resources import Resources
 from toolgun.process.services import Services
 from toolgun.tools.catalog import Catalog
 from toolgun.tools.declare import Call, Connection, Reply, Tool
@@ -66,12 +67,23 @@ def create_server(catalog: Catalog, services: Services, connection: Connection) 
             reply = Reply(f"A bug in toolgun: {error!r}. `status` names the log.", failed=True)
         return _result(reply)
 
+    resources = Resources(catalog.resources.values(), Call(services, connection))
+
+    @asynccontextmanager
+    async def lifespan(_: Server[Any]) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            resources.close()
+
     return Server(
         "toolgun",
         version=services.version,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        lifespan=lifespan,
+        **resources.handlers(),
     )
 
 

@@ -7,16 +7,22 @@ from typing import Any, Self
 from toolgun.errors import ToolgunError
 from toolgun.tools import MODULES, unknown_name
 from toolgun.tools.declare import Connection, Tool
+from toolgun.tools.resource import Resource
 
 
 class Catalog:
-    def __init__(self, tools: Iterable[Tool[Any]]) -> None:
+    def __init__(self, tools: Iterable[Tool[Any]], resources: Iterable[Resource] = ()) -> None:
         self.tools = {tool.name: tool for tool in tools}
+        self.resources = {resource.uri: resource for resource in resources}
 
     @classmethod
     def load(cls) -> Self:
         modules = [import_module(f"toolgun.tools.{name}") for name in MODULES]
-        return cls(v for module in modules for v in vars(module).values() if isinstance(v, Tool))
+        declared = [value for module in modules for value in vars(module).values()]
+        return cls(
+            (it for it in declared if isinstance(it, Tool)),
+            (it for it in declared if isinstance(it, Resource)),
+        )
 
     def offered(self, connection: Connection) -> list[Tool[Any]]:
         return [tool for tool in self.tools.values() if not _refusal(tool, connection)]
