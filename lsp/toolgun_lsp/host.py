@@ -16,6 +16,7 @@ class Analysis(Protocol):
 
     indexing: tuple[int, int] | None
     indexed: asyncio.Event
+    failure: str
     listeners: list[Callable[[], None]]
 
     async def run(self, job: Callable[[Workspace], T]) -> T: ...

@@ -25,14 +25,14 @@ def write(root, files):
     return root
 
 
-async def eventually(probe):
+async def eventually(probe, every=0.02):
     """The first true result of a plain or async function."""
     async with asyncio.timeout(PATIENCE):
         while True:
             result = probe()
             if result := (await result if asyncio.iscoroutine(result) else result):
                 return result
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(every)
 
 
 def records():
@@ -89,9 +89,11 @@ class Editor:
         self.published = {}
         self.progress = []
         self.registered = []
+        self.messages = []
         self._versions = {}
         on = self.client.feature
         on(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda p: self.published.update({p.uri: p}))
+        on(types.WINDOW_SHOW_MESSAGE)(lambda p: self.messages.append(p.message))
         on(types.PROGRESS)(lambda p: self.progress.append(p.value))
         on(types.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda p: None)
         on(types.CLIENT_REGISTER_CAPABILITY)(lambda p: self.registered.extend(p.registrations))
@@ -135,13 +137,17 @@ class Editor:
         found = await self.client.text_document_hover_async(params)
         return found.contents.value if found else ""
 
+    def latest(self, name):
+        """The diagnostics published for the file's latest text, if there are any yet."""
+        report = self.published.get(self.uri(name))
+        return report if report and report.version == self._versions.get(name) else None
+
     async def shows(self, name, *rules):
         """Wait until the file's latest text has just these diagnostics, and return them."""
 
         def current():
-            report = self.published.get(self.uri(name))
-            is_latest = report and report.version == self._versions.get(name)
-            return is_latest and tuple(d.code for d in report.diagnostics) == rules and report
+            report = self.latest(name)
+            return report and tuple(d.code for d in report.diagnostics) == rules and report
 
         try:
             return (await eventually(current)).diagnostics

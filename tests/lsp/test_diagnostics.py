@@ -33,7 +33,7 @@ async def test_closed_files_follow_an_open_one(root, connect):
     await editor.shows(B, "undefined-global")
 
 
-async def test_watched_files_and_progress(root, connect):
+async def test_watched_files(root, connect):
     write(root, {A: "if"})
     capabilities = client_capabilities("visual-studio-code")
     editor = await connect(capabilities)
@@ -111,3 +111,10 @@ async def test_an_editor_that_only_pulls(connect):
     assert [item.code for item in report.items] == ["syntax-error"]
     assert editor.capabilities.diagnostic_provider
     assert editor.published == {}
+
+
+async def test_a_failed_scan_is_shown(connect, monkeypatch):
+    monkeypatch.setattr(Workspace, "refresh", lambda self: 1 / 0)
+    editor = await connect()
+    (message,) = await eventually(lambda: editor.messages)
+    assert "ZeroDivisionError" in message

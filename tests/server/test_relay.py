@@ -206,3 +206,10 @@ def test_only_what_still_matters_is_kept_for_a_new_process():
     kept += [send("didChange", "a", {"text": ""}), send("didChange", "a", {"range": {"start": 1}})]
     send("didClose", "b")
     assert dialect.history == {"a": kept}
+
+
+def test_a_home_folder_is_not_taken_for_a_project(tmp_path):
+    environment = {**os.environ, "HOME": str(tmp_path), "USERPROFILE": str(tmp_path)}
+    write(tmp_path, {"Documents/a.lua": ""})
+    output, _ = start(tmp_path, "call", "status", env=environment).communicate()
+    assert b"is no project" in output

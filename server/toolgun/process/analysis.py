@@ -29,6 +29,8 @@ class Analysis:
         self.indexing: tuple[int, int] | None = None
         """Files done and in all, until all folders are indexed."""
         self.indexed = asyncio.Event()
+        self.failure = ""
+        """Why the last scan broke off."""
         self.listeners: list[Callable[[], None]] = []
         """Called when findings may have changed, and as indexing proceeds."""
         self._load_api = load_api
@@ -84,6 +86,7 @@ class Analysis:
                 raise
             finally:
                 self.indexing = None
+            self.failure = ""
             if roots == self.roots:
                 self.indexed.set()
             self._notify()
@@ -129,8 +132,9 @@ class Analysis:
             self._scan_wanted.clear()
             try:
                 await self.scan()
-            except Exception:
+            except Exception as error:
                 log.exception("Scanning the workspace failed")
+                self.failure = repr(error)
                 self.indexed.set()
                 self._notify()
 

@@ -18,7 +18,8 @@ from toolgun.errors import ToolgunError
 from toolgun.process.dialects import Dialect, Message, field, parse
 from toolgun.process.launch import attach
 
-LAST_REPLY_SECONDS = 5
+LAST_REPLY_SECONDS = 20
+"""How long replies are awaited after the end of input, as when a script pipes requests in."""
 DEATHS_A_MINUTE = 3
 INTERNAL_ERROR = -32603
 
