@@ -214,7 +214,7 @@ class Workspace:
 
     def source(self, path: Path) -> Source:
         """The file at a path. One that the workspace has not met yet is read."""
-        key = disk.key_of(path)
+        key = self._survey.key_of(path)
         source = self._joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
         if source.summary is NOTHING:
             self._load(source)

@@ -37,6 +37,9 @@ class Survey:
         self.in_force = dict.fromkeys(
             it for chain in self._chains.values() for it in model.in_force(chain)
         )
+        self._has_policies = any(
+            it.globals or it.exclude or it.rules or it.ignore for it in self.in_force
+        )
         named = (library for settings in self.in_force for library in settings.libraries)
         for library in dict.fromkeys([*libraries, *named]):
             if game := disk.game_folders(library):
@@ -44,12 +47,18 @@ class Survey:
             elif not any(map(library.is_relative_to, (*self.folders, *self.game))):
                 self.folders.append(library)
                 self._walk(library, reported=False)
+        self._keys = {path: key for key, (path, _) in self.files.items()}
         self.settings_changed = self.settings != self._last
         self._last = {}
 
+    def key_of(self, path: Path) -> str:
+        """Resolving links is slow, above all on Windows, and the walk has done it already."""
+        return self._keys.get(str(path)) or disk.key_of(path)
+
     def policy(self, path: Path) -> Policy:
-        chain = self._chain(path.parent) if self.settings else []
-        return model.policy_for(path, model.in_force(chain)) if chain else model.DEFAULT
+        if not self._has_policies:
+            return model.DEFAULT
+        return model.policy_for(path, model.in_force(self._chain(path.parent)))
 
     def faulty_settings(self) -> list[Settings]:
         return [it for it in self.in_force if it.problems]

@@ -18,7 +18,7 @@ _OWN: Final = re.compile(
 _PEER: Final = re.compile(
     r"--(?:-|\[=*\[)\s*@(?:meta\b|diagnostic\s+([\w-]+)[ \t]*(?::\s*([\w-]+(?:\s*,\s*[\w-]+)*))?)"
 )
-_REASON: Final = re.compile(r"--|//|\*/|[(\]\r\n]| - ")
+_REASON: Final = re.compile(r"--|//|\*/|[\]\r\n]| - | \(")
 
 
 def read(tokens: Tokens) -> Comments | None:

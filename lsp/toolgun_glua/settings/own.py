@@ -27,8 +27,8 @@ def read(settings: Settings) -> None:
         lines = LineIndex(settings.text)
         at = lines.offset(int(place[1]) - 1, int(place[2]) - 1) if place else len(settings.text)
         cause = str(error).removesuffix(place[0]) if place else str(error)
-        advice = " Write paths with `/`." if re.search("Unescaped|hex value", cause) else ""
-        _report(settings, at, at, f"This is not valid TOML: {cause}.{advice}")
+        advice = _advice(cause, settings.text[at : at + 1])
+        _report(settings, at, at, f"This is not valid TOML: {cause}. {advice}")
         return
     version = document.pop("version", VERSION)
     if version != VERSION:
@@ -39,6 +39,14 @@ def read(settings: Settings) -> None:
     for key, value in document.items():
         with _blaming(settings, key):
             _take(settings, key, value)
+
+
+def _advice(cause: str, character: str) -> str:
+    if re.search("Unescaped|hex value", cause):
+        return "Write paths with `/`."
+    if not character.isascii():
+        return f"The character here is U+{ord(character):04X}. Type the line again in plain text."
+    return "Save it with LF or CRLF line ends." if "\\r" in cause else ""
 
 
 def _take(settings: Settings, key: str, value: object) -> None:
@@ -102,7 +110,7 @@ def _table(key: str, value: object) -> dict[str, object]:
 
 def _level(value: object) -> Level:
     for level in _LEVELS:
-        if value == level:
+        if str(value).lower() == level:
             return level
     raise ValueError(f"`{value}` is not a severity. {_choice(str(value), _LEVELS)}")
 

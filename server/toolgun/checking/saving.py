@@ -3,11 +3,13 @@
 import errno
 import os
 import shutil
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 
 def replace(path: Path, content: bytes) -> None:
-    """Links and permissions are kept. Raises OSError."""
+    """Symbolic links, the owner and permissions are kept. Raises OSError."""
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
@@ -18,6 +20,10 @@ def replace(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
+            if sys.platform != "win32":
+                # An administrator's fix must not take a server's files from the server's user.
+                with suppress(PermissionError):
+                    os.chown(draft, target.stat().st_uid, target.stat().st_gid)
             shutil.copymode(target, draft)
         draft.replace(target)
     finally:

@@ -3,9 +3,11 @@
 import argparse
 import gc
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterator
+from glob import glob
 from pathlib import Path
 
 from toolgun import home, knowledge, wiki_access
@@ -66,6 +68,19 @@ def run(args: argparse.Namespace) -> int:
             gc.enable()
 
 
+def _existing(path: Path) -> list[Path]:
+    # Windows shells leave wildcards to the program.
+    if "*" in str(path) and not os.path.exists(path) and (matches := glob(str(path))):
+        return sorted(map(Path, matches))
+    try:
+        mode = os.stat(path).st_mode
+    except OSError as error:
+        raise ToolgunError(f"cannot check {path}: {error.strerror}.") from error
+    if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+        raise ToolgunError(f"cannot check {path}: it is a pipe or a device. Save it to a file.")
+    return [path]
+
+
 class _Run:
     def __init__(self, args: argparse.Namespace) -> None:
         self.started = time.monotonic()
@@ -77,13 +92,9 @@ class _Run:
         self.notes: list[str] = []
         if args.update_baseline and not args.baseline:
             raise ToolgunError("--update-baseline needs --baseline FILE.")
-        for path in args.paths:
-            try:
-                os.stat(path)
-            except OSError as error:
-                raise ToolgunError(f"cannot check {path}: {error.strerror}.") from error
+        paths = [path for named in args.paths for path in _existing(named)]
         cache = None if args.no_cache else home.cache("analysis")
-        self.workspace = Workspace(args.paths, Api(), cache=cache, libraries=game_libraries())
+        self.workspace = Workspace(paths, Api(), cache=cache, libraries=game_libraries())
         absolute = any(path.is_absolute() for path in args.paths)
         self.locator = Locator(str if absolute else relative, self.workspace.text)
 

@@ -19,7 +19,8 @@ _PATIENCE: Final = 0.3
 def excerpts_for(stream: TextIO) -> Excerpts:
     encoding = stream.encoding or "utf-8"
     with suppress(OSError, ValueError):
-        return Excerpts(os.get_terminal_size(stream.fileno()).columns - 1, encoding)
+        if columns := os.get_terminal_size(stream.fileno()).columns:
+            return Excerpts(columns - 1, encoding)
     return Excerpts(encoding=encoding)
 
 

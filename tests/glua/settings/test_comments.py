@@ -17,6 +17,7 @@ def test_our_line_comments(tmp_path):
         print(five)
         print(six) -- expect: undefined-global
         print(seven, "-- toolgun: ignore") -- expect: undefined-global
+        print(nine) --[[ toolgun: ignore(wrong-realm) ]] -- expect: undefined-global
         print(eight) -- toolgun: ignore -- set by the host
         """,
     )

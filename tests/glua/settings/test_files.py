@@ -124,14 +124,16 @@ def test_settings_apply_on_the_next_refresh_and_to_snippets(tmp_path):
         ('libraries = ["/"]', "/", "whole drive"),
         ("version = 2\nnew = 1", "version", "Upgrade toolgun"),
         ('libraries = ["..\\lib"]', "", "Write paths with `/`"),
+        ("globals\u00a0= []", "", "U+00A0"),
+        ("# old\rglobals = []", "", "line ends"),
         ("globals = " + "[" * 50_000, "", "not valid TOML"),
         ("#" * 300_000, "", "over 256 KB"),
     ],
-    ids=range(18),
+    ids=lambda value: value[:20],
 )
 def test_a_mistake_names_its_key(tmp_path, text, marked, said):
     path = tmp_path / "toolgun.toml"
-    path.write_text(text)
+    path.write_bytes(text.encode())
     workspace = load(tmp_path)
     (problem,) = all_findings(workspace)
     assert (problem.rule, problem.severity) == ("invalid-settings", "error")

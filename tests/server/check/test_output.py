@@ -158,6 +158,7 @@ def test_a_path_on_another_drive_stays_whole(monkeypatch):
     ("project", "path", "said"),
     [
         ("print(1)", "nowhere", "cannot check nowhere"),
+        ("print(1)", os.devnull, "a pipe or a device"),
         ("-- notes.txt\n", ".", "no Lua files"),
         ("-- toolgun.toml\nglobls = []\n-- a.lua\n", "a.lua", "Did you mean `globals`?"),
     ],
@@ -167,6 +168,11 @@ def test_exit_code_2_when_it_cannot_run(check, tmp_path, project, path, said):
     code, out, err = check(path, "--format", "json")
     assert (code, out) == (2, "")
     assert said in err
+
+
+def test_wildcards_that_the_shell_left_alone(check, tmp_path):
+    write(tmp_path, "-- a.lua\nCurTiem()\n-- b.lua\nCurTiem()\n-- c/d.lua\nCurTiem()")
+    assert [row["path"] for row in check("*.lua", "--format", "json").rows] == ["a.lua", "b.lua"]
 
 
 def test_a_crash_is_not_taken_for_a_finding(check, tmp_path, monkeypatch):
