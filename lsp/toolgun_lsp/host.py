@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, TypeVar
 
+from toolgun_glua.queries.completion.strings import Supplier
 from toolgun_glua.workspace import Workspace
 
 T = TypeVar("T")
@@ -39,3 +40,5 @@ class Host:
     documentation: Callable[[str], Awaitable[str]]
     """For a wiki address, the page's text without signature and realm, and a link to it."""
     on_client_named: Callable[[str], None]
+    more_strings: Sequence[Supplier] = ()
+    """Further names for completion inside strings. They are asked on the analysis thread."""

@@ -38,5 +38,16 @@ class Positions:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
+    def span(self, start: int, end: int) -> tuple[int, int, int]:
+        """The line, column and length of a part of one line."""
+        line, column = self._lines.position(start)
+        if self._one_unit_each:
+            return line, column, end - start
+        return (
+            line,
+            self._units(self.text[start - column : start]),
+            self._units(self.text[start:end]),
+        )
+
     def _units(self, text: str) -> int:
         return len(text.encode(self._codec, "replace")) // self._unit_bytes

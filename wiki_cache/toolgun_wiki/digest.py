@@ -161,7 +161,7 @@ def _fields(page: Page) -> Iterator[Entry]:
                 "wiki",
                 _item_realms(page, item),
                 () if callback is None else (callback,),
-                type_of(item),
+                _type_with_enum(item),
                 first_sentence(plain(item)),
                 _advice(children(item, "deprecated")),
                 f"{page.address}#{name}",

@@ -1,0 +1,1 @@
+"""Completion. `completer.Completer` is the way in."""

@@ -1,0 +1,148 @@
+"""Decide what kind of place the cursor is in, and gather the offers for it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+from toolgun_glua.project.assets import Assets
+from toolgun_glua.queries.caret import VALUE_ENDS, Bracket, Caret
+from toolgun_glua.queries.completion import items
+from toolgun_glua.queries.completion.expected import Expected, expected
+from toolgun_glua.queries.completion.items import EXPECTED, USUAL, Completions, Item, Offer
+from toolgun_glua.queries.completion.members import members
+from toolgun_glua.queries.completion.names import Names
+from toolgun_glua.queries.completion.strings import Supplier, complete_string
+from toolgun_glua.queries.completion.vocabulary import Vocabulary
+from toolgun_glua.queries.overloads import notes
+from toolgun_glua.syntax.lexer import KEYWORDS
+from toolgun_glua.workspace import Workspace
+
+_VALUE_WORDS: Final = ("true", "false", "nil", "not", "function")
+_AFTER_VALUE: Final = ("then", "and", "or", "do", "end", "in", "else", "elseif")
+_STATEMENT_WORDS: Final = (
+    *("local", "if", "end", "return", "for", "function", "else", "elseif", "while", "break"),
+    *("continue", "do", "repeat", "until", "goto"),
+)
+_STATEMENT_STARTS: Final = VALUE_ENDS | {"", ";", "then", "do", "else", "repeat", "::"}
+_BLOCKS: Final = {
+    "if … then": "if $1 then\n\t$0\nend",
+    "for … in ipairs": "for ${1:_}, ${2:value} in ipairs($3) do\n\t$0\nend",
+    "for … in pairs": "for ${1:key}, ${2:value} in pairs($3) do\n\t$0\nend",
+    "for i = …": "for ${1:i} = ${2:1}, $3 do\n\t$0\nend",
+    "while … do": "while $1 do\n\t$0\nend",
+    "local function …": "local function ${1:name}($2)\n\t$0\nend",
+}
+
+
+class Completer:
+    """Keeps what is slow to gather. Each of `suppliers` adds to the strings that are offered."""
+
+    def __init__(self, suppliers: Sequence[Supplier] = ()) -> None:
+        self._vocabulary = Vocabulary()
+        self._assets = Assets()
+        self._suppliers = [self._own_assets, *suppliers]
+
+    def prepare(self, workspace: Workspace) -> Iterator[None]:
+        """Work ahead in small steps. Until it has run, other files do not count in the ranking."""
+        yield from self._vocabulary.update(workspace)
+        for group in workspace.api.groups():
+            workspace.api.members(group)
+            yield
+
+    def complete(
+        self, workspace: Workspace, path: Path, offset: int, trigger: str = ""
+    ) -> Completions:
+        """`trigger` is the character whose typing made the editor ask, if that is why it asks."""
+        caret = Caret(workspace, path, offset)
+        is_member = caret.previous in (".", ":")
+        # A finished keyword gets no list, so that Enter after `then` is a new line.
+        is_keyword = caret.prefix in KEYWORDS and not is_member and not caret.in_string
+        # A division, a closing quote, and the second dot of `..` are no reason for a list.
+        is_unasked = trigger and not (caret.in_string or is_member)
+        if caret.in_comment or caret.in_literal or is_keyword or is_unasked:
+            return Completions(caret.start, offset, [], incomplete=True)
+        self._vocabulary.count(caret.check.source, caret.check.body)
+        brackets = caret.brackets()
+        if caret.in_string:
+            wanted = expected(caret, caret.token, brackets)
+            return complete_string(caret, wanted, self._vocabulary, self._suppliers)
+        wanted = expected(
+            caret, caret.name_start(caret.token) if is_member else caret.token, brackets
+        )
+        names = Names(caret, self._vocabulary, wanted)
+        offers = members(names) if is_member else _words(names, wanted, brackets)
+        found, cut = items.best(offers, caret.prefix)
+        return Completions(caret.start, offset, found, cut or (is_member and not caret.prefix))
+
+    def _own_assets(self, workspace: Workspace, kind: str) -> Iterator[str]:
+        roots = {it.place.root for it in workspace.sources() if it.place.root and not it.from_game}
+        return self._assets.names(sorted(roots), kind)
+
+
+def documentation(workspace: Workspace, path: Path, key: str) -> str:
+    """The comment above the definition of an item's `key`."""
+    return notes(workspace, workspace.examine(workspace.source(path)), key).markdown()
+
+
+def _words(names: Names, wanted: Expected, brackets: list[Bracket]) -> Iterator[Offer]:
+    caret = names.caret
+    inner = brackets[0] if brackets else None
+    if inner and caret.declares(inner):
+        return
+    if _is_new_name(caret):
+        yield from _keywords(names, ["function"] * (caret.previous == "local"), USUAL)
+        return
+    if inner and inner.kind == "{" and caret.previous in ("{", ",", ";"):
+        structures = expected(caret, inner.token, brackets[1:]).structures
+        if structures:
+            yield from _keys(names, structures, inner)
+            return
+    is_statement = caret.previous in _STATEMENT_STARTS and not inner
+    if caret.previous in VALUE_ENDS and not caret.tokens.starts_line(caret.token):
+        yield from _keywords(names, _AFTER_VALUE, EXPECTED)
+    yield from _keywords(names, _STATEMENT_WORDS if is_statement else _VALUE_WORDS, USUAL + 14)
+    if "boolean" in wanted.notation:
+        yield from _keywords(names, ("true", "false"), EXPECTED)
+    for label in filter(names.matches, _BLOCKS if is_statement else ()):
+        yield label, USUAL + 10, lambda it: Item(it, "snippet", snippet=_BLOCKS[it])
+    if wanted.callback and names.matches("function"):
+        params = wanted.callback.params
+        label = f"function({', '.join(items.parameter_names(params))})"
+        item = Item(label, "snippet", text=label + " end", snippet=items.function_snippet(params))
+        yield label, 2 * EXPECTED, lambda _: item
+    yield from names.of_globals()
+
+
+def _is_new_name(caret: Caret) -> bool:
+    """Whether a variable is being declared. Its name is the user's to make up."""
+    token = caret.token
+    while caret.kind(token - 1) == "," and caret.kind(token - 2) == "name":
+        token -= 2
+    before = caret.kind(token - 2), caret.kind(token - 1)
+    return before[1] in ("local", "for") or before == ("local", "function")
+
+
+def _keywords(names: Names, words: Sequence[str], score: float) -> Iterator[Offer]:
+    for place, word in enumerate(words):
+        if word.startswith(names.caret.prefix):
+            yield word, score - place / 4, lambda it: Item(it, "keyword")
+
+
+def _keys(names: Names, groups: list[str], table: Bracket) -> Iterator[Offer]:
+    caret = names.caret
+    present = set()
+    depth = 0
+    for at in range(table.token + 1, len(caret.tokens.kinds)):
+        depth += {"{": 1, "}": -1}.get(caret.kind(at), 0)
+        if depth < 0 or caret.kind(at) == "local":
+            break
+        is_key = caret.kind(at - 1) in ("{", ",", ";") and caret.kind(at + 1) == "="
+        if is_key and not depth and not (at == caret.token and caret.prefix):
+            present.add(caret.tokens.texts[at])
+    for group in groups:
+        for name, score, describe in names.of_group(group, USUAL):
+            if name not in present and (item := describe(name)):
+                if not (caret.prefix and caret.kind(caret.token + 1) == "="):
+                    item.text = f"{name} = "
+                yield name, score, partial(lambda it, _: it, item)

@@ -1,0 +1,124 @@
+"""What completion offers, and how the offers are matched with what was typed and put in order."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Final, Literal, TypeAlias
+
+from msgspec import Struct
+
+from toolgun_glua.api.model import Entry, Param
+from toolgun_glua.api.view import Api
+from toolgun_glua.syntax.lexer import KEYWORDS, NAME
+
+MAX_ITEMS: Final = 150
+"""More are sent as the user types on. Sending all 3,000 globals would be felt at every word."""
+
+Kind: TypeAlias = Literal[
+    "function", "method", "event", "variable", "field", "module", "class", "enum", "keyword",
+    "snippet", "value", "file",
+]  # fmt: skip
+
+# How well an offer suits its place. Use and popularity add less than the step between two of these.
+EXPECTED: Final = 60.0
+LOCAL: Final = 30.0
+USUAL: Final = 15.0
+UNLIKELY: Final = 0.0
+
+
+class Item(Struct):
+    label: str
+    kind: Kind
+    detail: str = ""
+    """Its parameters, type or value."""
+    origin: str = ""
+    """Its class, realm or file."""
+    text: str = ""
+    """What to insert, if that is not the label."""
+    snippet: str = ""
+    """What to insert for editors that take LSP's snippets."""
+    snippet_end: int = 0
+    """Where the text that the snippet replaces ends, if it is more than the others replace."""
+    deprecated: bool = False
+    summary: str = ""
+    address: str = ""
+    key: str = ""
+    """For the workspace's own names: where `documentation` finds the definition."""
+
+
+class Completions(Struct):
+    start: int
+    end: int
+    """The text that an item replaces."""
+    items: list[Item]
+    """The best first."""
+    incomplete: bool = False
+    """Whether typing on may bring items that are not here."""
+
+
+Offer: TypeAlias = tuple[str, float, Callable[[str], Item | None]]
+"""A label, its score, and how to describe it. None withdraws it. Only the best are described."""
+
+
+def matcher(prefix: str) -> Callable[[str], object]:
+    """Accepts labels that have the typed letters in order. The client does the finer matching."""
+    parts = (f"[^{it}]*+{it}" for it in map(re.escape, prefix[:200]))
+    return re.compile("".join(parts), re.IGNORECASE).match
+
+
+def best(offers: Iterable[Offer], prefix: str) -> tuple[list[Item], bool]:
+    """The items to show, and whether some were left off."""
+    lower = prefix.lower()
+
+    def order(offer: Offer) -> tuple[int, float, str]:
+        label = offer[0].lower()
+        fit = 0 if label.startswith(lower) else 1 if lower in label else 2
+        return fit, -offer[1], label
+
+    items: dict[str, Item] = {}
+    for label, _, describe in sorted(offers, key=order):
+        if label not in items and (item := describe(label)):
+            if len(items) == MAX_ITEMS:
+                return list(items.values()), True
+            items[label] = item
+    return list(items.values()), False
+
+
+def by_use(count: int) -> float:
+    return min(1.2 * math.log1p(count), 9.0)
+
+
+def by_popularity(api: Api, entry: Entry) -> float:
+    """The built-in table lists what is used most, so being in it counts too."""
+    views = api.documented.wiki.views.get(entry.address, 0)
+    is_common = entry.name in api.documented.table.group(entry.group).entries
+    return min(math.log1p(views) / 3, 4.5) + is_common - 6.0 * (entry.deprecated is not None)
+
+
+def escaped(text: str) -> str:
+    """Text for a snippet."""
+    return re.sub(r"[\\$}]", r"\\\g<0>", text)
+
+
+def parameter_names(params: Sequence[Param]) -> Iterator[str]:
+    """The wiki's names are not all valid in Lua."""
+    for position, param in enumerate(params, 1):
+        name = param.name.replace(" ", "_")
+        if param.type == "vararg":
+            yield "..."
+            return
+        yield f"arg{position}" if not NAME.fullmatch(name) else name + "_" * (name in KEYWORDS)
+
+
+def function_snippet(params: Sequence[Param], name: str = "function") -> str:
+    return f"{name}({', '.join(parameter_names(params))})\n\t$0\nend"
+
+
+def call_snippet(name: str, params: Sequence[Param]) -> str:
+    needed = [it for it in params if not it.optional]
+    places = []
+    for number, (param, word) in enumerate(zip(needed, parameter_names(needed), strict=False), 1):
+        is_last = number == len(needed)
+        callback = param.callback if is_last and param.type == "function" else None
+        places.append(function_snippet(callback.params) if callback else f"${{{number}:{word}}}")
+    return f"{name}({', '.join(places) or '$1' * bool(params)})"

@@ -1,0 +1,118 @@
+"""The ways to call something, with the parameters lined up with the arguments as written."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from msgspec import Struct
+
+from toolgun_glua.api.model import Entry, Param, Signature
+from toolgun_glua.link import targets
+from toolgun_glua.link.check import Check
+from toolgun_glua.queries.comments import Documentation, documentation
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.build import body_of
+from toolgun_glua.summary.model import FunctionInfo
+from toolgun_glua.workspace import Workspace
+
+VARARG: Final = Param("...", "vararg", optional=True)
+_MAX_NAMESAKES: Final = 6
+_RUNS_HOOK: Final = {"hook.Run": 1, "gamemode.Call": 1, "hook.Call": 2}
+"""How many arguments come before the event's own."""
+
+
+class Overload(Struct, frozen=True):
+    name: str
+    signature: Signature
+    entry: Entry | None = None
+    """None for a function of the workspace."""
+
+    def param(self, position: int) -> Param | None:
+        params = self.signature.params
+        if position < len(params):
+            return params[position]
+        return params[-1] if params and params[-1].type == "vararg" else None
+
+
+def overloads(check: Check, term: str, *, colon: bool, event: str = "") -> list[Overload]:
+    """`event` is the text of the first argument, from which the hook library's calls get theirs."""
+    callee = targets.likeliest(check, term, check.resolve(term))
+    functions = callee.functions
+    if not functions and not callee.entries and "." in term:
+        name = terms.last_name(term)
+        facts = check.namesakes(name)[:_MAX_NAMESAKES] if not callee.own else []
+        functions = tuple(it for _, fact in facts for it in check.resolve(fact.term).functions)
+    entries = callee.entries
+    if colon and not callee.realms and (method := check.api.get("string.", terms.last_name(term))):
+        entries += (method,)
+    found = [
+        Overload(entry.qualified, of_entry(entry, signature, colon=colon), entry)
+        for entry in entries[:_MAX_NAMESAKES]
+        for signature in entry.signatures
+    ]
+    if found and event and (hook := check.engine_hook(event)) and hook.signatures:
+        found = [_for_event(it, hook.signatures[0]) for it in found]
+    if not found or (entries[0].kind != "function" and callee.own):
+        name = term if terms.is_global_path(term) else terms.last_name(term)
+        name = terms.given_name(name) if name[0] == "$" else name
+        name = ":".join(name.rsplit(".", 1)) if colon else name
+        found += (Overload(name, of_function(it, colon=colon)) for it in functions)
+    return list({(it.name, it.signature): it for it in found}.values())
+
+
+def of_entry(entry: Entry, signature: Signature, *, colon: bool) -> Signature:
+    params = signature.params
+    if targets.takes_self(entry) and not colon:
+        params = (Param("self", entry.group[:-1]), *params)
+    elif colon and not targets.takes_self(entry):
+        params = params[1:]
+    return Signature(params, signature.returns)
+
+
+def of_function(function: FunctionInfo, *, colon: bool) -> Signature:
+    types = function.types or [""] * len(function.params)
+    params = [Param(name, kind) for name, kind in zip(function.params, types, strict=True)]
+    return Signature((*params[colon:], *[VARARG] * function.vararg))
+
+
+def _for_event(overload: Overload, hook: Signature) -> Overload:
+    params = overload.signature.params
+    if overload.name == "hook.Add" and len(params) > 2:
+        params = (*params[:2], Param(params[2].name, "function", callback=hook), *params[3:])
+    elif overload.name in _RUNS_HOOK:
+        params = (*params[: _RUNS_HOOK[overload.name]], *hook.params)
+    return Overload(overload.name, Signature(params, overload.signature.returns), overload.entry)
+
+
+def notes(workspace: Workspace, check: Check, key: str) -> Documentation:
+    """What the comments say of the workspace's definition of a path."""
+    for source in check.holders(key)[:_MAX_NAMESAKES]:
+        text = workspace.text(source.path)
+        for offset in body_of(source.summary).writes.get(key, [])[::2]:
+            if (found := documentation(text, offset)).markdown():
+                return found
+    return Documentation()
+
+
+def best_fit(check: Check, found: Sequence[Overload], args: Sequence[str], count: int) -> int:
+    """The first overload with the fewest clashes with these terms and this many arguments."""
+
+    def clashes(number: int) -> int:
+        total = 0
+        for position in range(count):
+            param = found[number].param(position)
+            given = check.resolve(args[position]).types if position < len(args) else ()
+            total += 2 if param is None else not _accepts(check, param, given)
+        return total
+
+    return min(range(len(found)), key=clashes) if len(found) > 1 else 0
+
+
+def _accepts(check: Check, param: Param, given: Sequence[str]) -> bool:
+    engine = check.engine
+    return not given or any(
+        wanted == "any"
+        or engine.related(wanted, it)
+        or (it in ("table", "Color") and wanted.startswith(("table", "Structures/")))
+        for wanted in engine.options(param.type)
+        for it in given
+    )

@@ -1,0 +1,131 @@
+"""Completion. An item's documentation is looked up only when the editor shows it."""
+
+import asyncio
+from pathlib import Path
+from typing import Any, Final
+
+from lsprotocol import types
+from lsprotocol.types import CompletionItemKind as Kind
+
+from toolgun_glua.queries.completion.completer import Completer, documentation
+from toolgun_glua.queries.completion.items import Completions
+from toolgun_glua.text import printable
+from toolgun_glua.workspace import Workspace
+from toolgun_lsp.positions import Positions
+from toolgun_lsp.session import Session
+from toolgun_lsp.typed import on_current_text
+
+_PAUSE_SECONDS: Final = 0.2
+_KINDS: Final = {
+    "function": Kind.Function,
+    "method": Kind.Method,
+    "event": Kind.Event,
+    "variable": Kind.Variable,
+    "field": Kind.Field,
+    "module": Kind.Module,
+    "class": Kind.Class,
+    "enum": Kind.EnumMember,
+    "keyword": Kind.Keyword,
+    "snippet": Kind.Snippet,
+    "value": Kind.Value,
+    "file": Kind.File,
+}
+_OPTIONS: Final = types.CompletionOptions([".", ":", '"', "'", "/"], resolve_provider=True)
+
+
+def register(session: Session) -> None:
+    completer = Completer(session.host.more_strings)
+    translator = _Translator(session)
+
+    @session.server.feature(types.TEXT_DOCUMENT_COMPLETION, _OPTIONS)
+    async def complete(params: types.CompletionParams) -> dict[str, Any] | None:
+        trigger = params.context and params.context.trigger_character
+
+        def query(workspace: Workspace, path: Path, positions: Positions) -> dict[str, Any] | None:
+            offset = positions.offset(params.position)
+            found = completer.complete(workspace, path, offset, trigger or "")
+            return translator.translate(found, params.text_document.uri, positions)
+
+        is_partial = not session.analysis.indexed.is_set()
+        answer = await on_current_text(session, params.text_document.uri, query)
+        return {**answer, "isIncomplete": True} if answer and is_partial else answer
+
+    @session.server.feature(types.COMPLETION_ITEM_RESOLVE)
+    async def resolve(item: types.CompletionItem) -> types.CompletionItem:
+        match item.data:
+            case {"address": str(address), "summary": str(summary)}:
+                page = await session.host.documentation(address) if address else ""
+                # For a page that is not cached there is only the link.
+                markdown = page if "\n" in page else f"{summary}\n\n{page}".strip()
+            case {"uri": str(uri), "key": str(key)} if key and (opened := session.document(uri)):
+                markdown = await session.analysis.run(
+                    lambda workspace: documentation(workspace, opened.path, key)
+                )
+            case _:
+                markdown = ""
+        if markdown:
+            item.documentation = types.MarkupContent(types.MarkupKind.Markdown, printable(markdown))
+        return item
+
+    async def prepare() -> None:
+        changed = session.changes()
+        while await changed.wait():
+            await session.analysis.indexed.wait()
+            changed.clear()
+            await asyncio.sleep(_PAUSE_SECONDS)
+            if not changed.is_set():
+                await session.analysis.run_steps(completer.prepare, lambda _: None)
+
+    session.background.append(prepare)
+
+
+class _Translator:
+    """Writes LSP's JSON directly. Its classes would take longer than finding the items."""
+
+    def __init__(self, session: Session) -> None:
+        takes = "text_document.completion.completion_item."
+        self._snippets = session.capability(takes + "snippet_support")
+        self._label_details = session.capability(takes + "label_details_support")
+
+    def translate(self, found: Completions, uri: str, positions: Positions) -> dict[str, Any]:
+        ranges: dict[int, dict[str, Any]] = {}
+
+        def replacing(end: int) -> dict[str, Any]:
+            if end not in ranges:
+                ranges[end] = {
+                    name: {"line": place.line, "character": place.character}
+                    for name, offset in (("start", found.start), ("end", end))
+                    if (place := positions.position(offset))
+                }
+            return ranges[end]
+
+        items = []
+        for rank, item in enumerate(found.items):
+            out: dict[str, Any] = {
+                "label": printable(item.label),
+                "kind": _KINDS[item.kind].value,
+                "sortText": f"{rank:03}",
+            }
+            text, end = item.text or item.label, found.end
+            if item.snippet and self._snippets:
+                text, end = item.snippet, item.snippet_end or end
+                out["insertTextFormat"] = types.InsertTextFormat.Snippet.value
+            elif item.kind == "snippet" and not item.text:
+                continue
+            out["textEdit"] = {"range": replacing(end), "newText": printable(text)}
+            if item.detail:
+                out["detail"] = printable(item.label + item.detail)
+            if self._label_details:
+                out["labelDetails"] = {"detail": _short(item.detail), "description": item.origin}
+            if item.deprecated:
+                out["tags"] = [types.CompletionItemTag.Deprecated.value]
+            if item.key:
+                out["data"] = {"uri": uri, "key": item.key}
+            elif item.address or item.summary:
+                out["data"] = {"address": item.address, "summary": item.summary}
+            items.append(out)
+        return {"isIncomplete": found.incomplete, "items": items}
+
+
+def _short(detail: str) -> str:
+    return printable(detail if len(detail) <= 60 else detail[:59] + "…")
