@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import Final, NamedTuple, TypeAlias
 
 from toolgun_glua.link.encodings import CUSTOM, agree
-from toolgun_glua.link.routines import Event, Frame, Stream
+from toolgun_glua.link.routines import MAX_CHOICES, Event, Frame, Stream
 
 _Reads: TypeAlias = tuple[Event, ...] | None
 """All that the receivers may do next. None once they may do anything."""
@@ -39,7 +39,7 @@ def compare(
     accepted = []
     for state in states:
         if state not in onward:
-            if len(onward) > _MAX_STATES:
+            if len(states) > _MAX_STATES:
                 return None
             onward[state] = _advance(writer, reader, state, measures)
             states += onward[state]
@@ -67,7 +67,8 @@ def _is_end(event: Event) -> bool:
 
 
 def _options(reads: list[Event]) -> _Reads:
-    return None if any(read.opaque for read in reads) else tuple(dict.fromkeys(reads))
+    options = tuple(dict.fromkeys(reads))
+    return None if len(options) > MAX_CHOICES or any(it.opaque for it in options) else options
 
 
 def _match(write: Event, read: Event) -> bool:
@@ -84,7 +85,12 @@ def _may_cover(write: Event, read: Event, measures: bool) -> bool:
     """Whether two units that differ may still be the same bits, cut another way."""
     if not read.units:
         return False
-    return CUSTOM in (write.units[0].bits, read.units[0].bits) or (measures and _is_data(read))
+    if CUSTOM in (write.units[0].bits, read.units[0].bits):
+        return True
+    # Raw bytes can be the whole rest of a message, if their count comes from its length.
+    counts = [arg[0] for arg in read.step.args]
+    from_length = not any(it.endswith(".:1") and "BytesLeft" not in it for it in counts)
+    return measures and _is_data(read) and from_length
 
 
 def _advance(writer: Stream, reader: Stream, state: _State, measures: bool) -> list[_State]:

@@ -38,6 +38,11 @@ _DECODER: Final = msgspec.json.Decoder(Computed)
 _MAX_SPELLED: Final = 64
 
 
+def family_of(name: str) -> str:
+    """The first word, with which addons keep their names apart."""
+    return re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", name)[0].lower()
+
+
 class Site(Struct, eq=False):
     """A call of `net.Start`, `net.Receive` or `util.AddNetworkString` whose name is known."""
 

@@ -35,6 +35,8 @@ SENDS: Final = {
     **{f"net.{it}": SERVER for it in ("Send", "SendOmit", "SendPAS", "SendPVS", "Broadcast")},
     "net.SendToServer": CLIENT,
 }
+MAX_CHOICES: Final = 100
+"""Where more things than this may come next, the message is not followed further."""
 _READER: Final = re.compile(r"read(?!y)|net(?!worked)|recv|receive(?!d)|sync", re.I)
 _WRITER: Final = re.compile(r"writ|net(?!worked)|send|sync", re.I)
 _CALLBACK: Final = re.compile(r"handle|call|func|process|^(cb|fn|f|run)$", re.I)
@@ -47,6 +49,8 @@ _DECODER: Final = msgspec.json.Decoder(Routine)
 _MAX_DEPTH: Final = 6
 _MAX_FRAMES: Final = 5000
 _MAX_CALLEES: Final = 8
+_MAX_NAMESAKES: Final = 3
+"""A search through names as common as `Init` would reach the whole workspace."""
 _MAX_SEARCHED: Final = 300
 
 
@@ -136,7 +140,7 @@ class Routines:
         while pending and len(seen) < _MAX_SEARCHED:
             for callee in self._callees(pending.pop(0)):
                 origins = self.origins.of(callee) or [callee]
-                for origin in origins if len(origins) <= _MAX_CALLEES else ():
+                for origin in origins if len(origins) <= _MAX_NAMESAKES else ():
                     if is_net(origin, prefix):
                         return True
                     if origin[0] == "$" and origin not in seen and "." not in origin:
@@ -189,6 +193,8 @@ class Stream:
         done = [(frame, at)]
         seen: set[tuple[Frame, int]] = set()
         for frame, earlier in done:
+            if len(events) > MAX_CHOICES:
+                return [Event(frame, earlier, opaque=True)]
             for at in frame.routine.steps[earlier].next:
                 if (frame, at) in seen:
                     continue
@@ -269,7 +275,8 @@ class Stream:
         ):
             return False
         # A decoder that is given its input does not fetch it from the message.
-        if _CONVERTER.search(name) and not (self._reading and any(".:1" in it for it in args)):
+        has_input = len(args) > 1 or any(".:1" in it for it in args)
+        if _CONVERTER.search(name) and not (self._reading and has_input):
             return True
         return not name[:1].isidentifier() or bool(suspect.search(name) or _CALLBACK.search(name))
 

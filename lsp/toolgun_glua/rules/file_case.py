@@ -2,7 +2,8 @@
 
 On Linux the game looks for an addon's files under lower-case names. The addon works on Windows, and
 from the Workshop, which makes every name lower case, but not from the `addons` folder of a Linux
-server. Gamemodes are not affected. Capitals in the argument of `include` do no harm; it is the name on disk that counts.
+server. Gamemodes are not affected. Capitals in the argument of `include` do no harm; it is the name
+on disk that counts.
 """
 
 from __future__ import annotations

@@ -16,11 +16,15 @@ from typing import TYPE_CHECKING, Final
 from toolgun_glua.findings import Finding, Related
 from toolgun_glua.realms import CLIENT, SERVER, SHARED
 from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.loaders import WITHHELD
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
     from toolgun_glua.project.source import Source
+    from toolgun_glua.project.wrappers import Request
 
+_MAX_BASES: Final = 8
 _VISIBLE: Final = frozenset(('"anim', '"ai', '"nextbot', '"base_anim', '"base_gmodentity'))
 
 
@@ -34,7 +38,19 @@ def _may_be_sent(check: Check, target: Source) -> bool:
         request.how == "mention"
         or (request.how == "AddCSLuaFile" and request.realms & SERVER and _may_run(check, source))
         for source, request in graph.askers(target)
+        if _may_reach(source, request, target)
     )
+
+
+def _may_reach(source: Source, request: Request, target: Source) -> bool:
+    """A loader with unknown paths is for the addon's own folders, not those that the game runs."""
+    if request.path[:1] == "*" and source.place.root != target.place.root:
+        return False
+    folder, _, rest = target.place.virtual.lower().partition("/")
+    if "*" not in request.path or folder not in ("entities", "weapons"):
+        return True
+    own_folder = f"{folder}/{rest.partition('/')[0]}/"
+    return folder in request.path or source.place.virtual.lower().startswith(own_folder)
 
 
 def _may_run(check: Check, source: Source) -> bool:
@@ -51,6 +67,8 @@ def _is_client_entry(check: Check) -> bool:
     """Whether the game runs this file on clients unasked, and they need it."""
     source = check.source
     place = source.place
+    if WITHHELD in source.summary.facts:
+        return False
     if place.entry == CLIENT:
         return True
     if place.entry != SHARED and not check.graph.fallback_entry(source) & CLIENT:
@@ -59,8 +77,13 @@ def _is_client_entry(check: Check) -> bool:
         return any(key.startswith("%SWEP") for key in source.summary.facts)
     # An entity that is only logic, such as a point or a brush, needs no client half.
     table = place.identity.classes.get("ENT")
-    kinds = {it.term for _, it in check.facts(f"{table}.Type")}
-    return not _VISIBLE.isdisjoint(kinds or {it.term for _, it in check.facts(f"{table}.Base")})
+    for _ in range(_MAX_BASES):
+        kinds = {it.term for _, it in check.facts(f"{table}.Type")}
+        bases = [it.term for _, it in check.facts(f"{table}.Base") if terms.literal(it.term)]
+        if kinds or not bases or bases[0] in _VISIBLE:
+            return not _VISIBLE.isdisjoint(kinds or bases)
+        table = terms.of_class("ENT", bases[0][1:])
+    return False
 
 
 def _check(check: Check) -> Iterator[Finding]:

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Final
 from toolgun_glua.findings import Edit, Finding, Fix
 from toolgun_glua.link.spelling import suggest
 from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.loaders import CALL
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -25,14 +27,25 @@ _SHARED_FOLDERS: Final = frozenset(
     "weapons weapons/gmod_tool weapons/gmod_tool/stools".split()
 )
 """The game and all addons put files here, so what a workspace lacks there may well exist."""
+_TESTS: Final = ("file.Exists", "file.Find", "file.IsDir")
+_NEARBY: Final = 300
+"""How many characters before a load a test of some computed path is taken to be about it."""
 
 
 def _is_guarded(check: Check, request: Request) -> bool:
-    return not request.certain and any(
-        name in check.body_of(source).calls
-        for source in (check.source, request.through)
-        for name in ("file.Exists", "file.Find", "file.IsDir")
-    )
+    if request.certain:
+        return False
+    if check.source.summary.loads[request.number].how == CALL:
+        calls = check.body_of(request.through).calls
+        if any(name in calls for name in _TESTS):
+            return True
+    start, path = check.body.load_spans[request.number][0], request.path.lower()
+    for call in (it for name in _TESTS for it in check.body.calls.get(name, ()) if it.args):
+        tested = (terms.literal(call.args[0]) or "").lower()
+        related = tested and (path.startswith(tested) or tested.endswith(path))
+        if call.start < start and (related or start - call.end < _NEARBY):
+            return True
+    return False
 
 
 def _meant(check: Check, path: str) -> str | None:
@@ -68,7 +81,7 @@ def _is_ours(check: Check, path: str) -> bool:
 
 def _check(check: Check) -> Iterator[Finding]:
     source = check.source
-    if not source.summary.loads or not source.place.root or not source.placement.known:
+    if not source.summary.loads or not source.place.root:
         return
     requests = check.graph.requests(source)
     resolved = {it.number for it, targets in requests if targets and it.through is not source}
@@ -88,7 +101,8 @@ def _check(check: Check) -> Iterator[Finding]:
         if not request.certain and check.graph.ending_in(path):
             continue
         meant = _meant(check, path)
-        if not meant and not (path.lower().endswith(".lua") and _is_ours(check, path)):
+        is_live = source.placement.known and path.lower().endswith(".lua")
+        if not meant and not (is_live and _is_ours(check, path)):
             continue
         start, end = check.body.load_spans[request.number]
         fixes: tuple[Fix, ...] = ()
@@ -106,7 +120,7 @@ print("prices loaded")"""
 RULE = Rule(
     name="missing-include",
     explanation=__doc__,
-    bad=_USE.format("sv_price_list"),
+    bad=_USE.format("sv_pirces"),
     good=_USE.format("sv_prices"),
     on_file=_check,
 )

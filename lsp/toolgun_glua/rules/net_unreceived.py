@@ -12,12 +12,19 @@ from typing import TYPE_CHECKING
 
 from toolgun_glua import realms
 from toolgun_glua.findings import Finding
+from toolgun_glua.link.messages import family_of
 from toolgun_glua.realms import SHARED
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary.traffic import RECEIVE, REGISTER, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
+
+
+def _is_for_another_addon(check: Check, name: str) -> bool:
+    """Whether the name begins with that of a global which the workspace uses but lacks."""
+    family = family_of(name)
+    return any(it.lower() == family and check.is_foreign(it) for it in check.body.reads)
 
 
 def _check(check: Check) -> Iterator[Finding]:
@@ -37,6 +44,7 @@ def _check(check: Check) -> Iterator[Finding]:
             or any(it.realms & other for it in receivers)
             or not messages.named(site.name, REGISTER)
             or messages.may_be_computed(site, RECEIVE)
+            or _is_for_another_addon(check, site.name)
             or check.holders(f"net.Receivers.{site.name.lower()}")
         ):
             continue

@@ -7,11 +7,11 @@ reported.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding
+from toolgun_glua.link.messages import family_of
 from toolgun_glua.link.spelling import suggest
 from toolgun_glua.realms import SERVER
 from toolgun_glua.rules.rule import Rule
@@ -19,11 +19,6 @@ from toolgun_glua.summary.traffic import RECEIVE, REGISTER, REGISTERED, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
-
-
-def _family(name: str) -> str:
-    """The first word, with which addons keep their names apart."""
-    return re.split(r"[\W_]|(?<=[a-z])(?=[A-Z])", name)[0].lower()
 
 
 def _check(check: Check) -> Iterator[Finding]:
@@ -44,7 +39,7 @@ def _check(check: Check) -> Iterator[Finding]:
             registrations
             or messages.named(site.name, RECEIVE)
             or (suggestion and suggestion.slip)
-            or _family(site.name) in map(_family, known)
+            or family_of(site.name) in map(family_of, known)
         ):
             continue
         advice = f'Call `util.AddNetworkString("{site.name}")` on the server.'

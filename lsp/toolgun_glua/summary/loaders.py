@@ -28,9 +28,16 @@ from toolgun_glua.syntax.tree import (
 
 CALL: Final = "call"
 PARAMETER: Final = re.compile(r"<(\d+)>")
-LOADER_NAME: Final = re.compile(r"[Ii]nclud|[Ll]oad|[Aa]dd_?(CS|cs)|[Rr]equire")
-"""Every call of a function with such a name is recorded, in whatever file."""
+LOADER_NAME: Final = re.compile(r"nclud|oad|dd_?(CS|cs)|equire")
+"""Every call of a function with such a name is recorded, in whatever file.
 
+The words lack their first letter, whose case varies.
+"""
+
+WITHHELD: Final = "!withheld"
+"""The files whose `AddCSLuaFile()` is commented out, which is how a class is switched off."""
+
+_COMMENTED_OUT: Final = re.compile(r"--[ \t]*AddCSLuaFile")
 _BUILT_IN: Final = frozenset(("include", "IncludeCS", "AddCSLuaFile", "require", "CompileFile"))
 _PAIRS: Final = ("pairs", "ipairs", "SortedPairs", "SortedPairsByValue", "RandomPairs")
 _ARGUMENTS: Final = 3
@@ -84,6 +91,8 @@ class _Paths(Texts):
 def extract(recorder: Recorder, spelled: set[str]) -> None:
     """Add `forms` to each load with a computed path, and a load for each call of a wrapper."""
     loads = recorder.loads
+    if not loads and _COMMENTED_OUT.search(recorder.tree.tokens.text):
+        recorder.note(WITHHELD)
     for index, load in enumerate(loads):
         if "*" in load.pattern:
             start, end = recorder.load_spans[index]
@@ -94,7 +103,8 @@ def extract(recorder: Recorder, spelled: set[str]) -> None:
     recorded = set(_BUILT_IN)
     pending = [callee for load in loads for callee in load.inside]
     for callee, sites in recorder.calls.items():
-        if (LOADER_NAME.search(callee) and LOADER_NAME.search(function_name(callee))) or (mentions and any(not mentions.isdisjoint(site.args) for site in sites)):
+        named = LOADER_NAME.search(callee) and LOADER_NAME.search(function_name(callee))
+        if named or (mentions and any(not mentions.isdisjoint(site.args) for site in sites)):
             pending.append(callee)
     for callee in pending:
         if callee not in recorded:

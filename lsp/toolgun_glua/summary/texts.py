@@ -48,6 +48,7 @@ class Texts:
     def __init__(self, tree: Tree, params: list[Local]) -> None:
         self.tree = tree
         self.params = params
+        self._locals: dict[Local, list[Template]] = {}
 
     def of(self, node: Node, steps: int = 0) -> list[Template]:
         """Each text that the expression may have."""
@@ -63,7 +64,9 @@ class Texts:
             if node.term[0] in '"=' or terms.is_path(node.term):
                 return [(node.term,)]
             if type(node) is Name and node.local is not None:
-                return self._local(node.local, steps)
+                if node.local not in self._locals:
+                    self._locals[node.local] = self._local(node.local, steps)
+                return self._locals[node.local]
         return [(PASSED,)]
 
     def _joined(self, pieces: list[list[Template]]) -> list[Template]:

@@ -47,6 +47,7 @@ _INERT: Final = re.compile(
     r"|i?pairs|IsValid|is[a-z]+|to(number|string|bool)|type|print|Vector|Angle|Color|CurTime"
 )
 _LEAVES: Final = frozenset((Name, String, syntax.Number, syntax.Constant, Function))
+_LOOPS: Final = (syntax.For, syntax.While, syntax.Repeat)
 _MAX_NAME: Final = 100
 
 
@@ -65,7 +66,7 @@ class Routine(Struct, array_like=True, gc=False):
     steps: list[Step]
     """The first is the entry."""
     measures: bool
-    """Whether it uses its first parameter, which for a receiver is the message's length."""
+    """Whether it looks at the message's length, which is a receiver's first parameter."""
 
 
 class Computed(Struct, array_like=True, gc=False):
@@ -173,8 +174,9 @@ def _index(recorder: Recorder, name: str, routine: Routine) -> set[str]:
 
 
 def _count_strays(recorder: Recorder, texts: set[str], direct: Counter[str]) -> None:
-    tokens = Counter(recorder.tree.tokens.texts)
-    passed = Counter(arg for sites in recorder.calls.values() for it in sites for arg in it.args)
+    quoted = {quote + text + quote for text in texts for quote in "\"'"}
+    tokens = Counter(filter(quoted.__contains__, recorder.tree.tokens.texts))
+    passed = Counter([arg for sites in recorder.calls.values() for it in sites for arg in it.args])
     for text in sorted(texts):
         count = max(tokens[f'"{text}"'] + tokens[f"'{text}'"], passed['"' + text])
         recorder.facts[STRAYS + terms.escape(text)][Fact(f"={count - direct[text]}")] = None
@@ -200,7 +202,8 @@ class _Graph:
         self.block(node.body)
         self.open = self.open + self.jumps["return"]
         self.add(END)
-        return Routine(self.steps, bool(node.params and node.params[0].mentions))
+        asks = any(step.callee == "net.BytesLeft" for step in self.steps)
+        return Routine(self.steps, asks or bool(node.params and node.params[0].mentions))
 
     def add(self, callee: str, args: list[Template] | None = None, at: Call | None = None) -> None:
         for earlier in self.open:
@@ -219,7 +222,7 @@ class _Graph:
         for node in body:
             if type(node) is syntax.If:
                 self._if(node)
-            elif type(node) is syntax.For or type(node) is syntax.While or type(node) is syntax.Repeat:
+            elif isinstance(node, _LOOPS):
                 self._loop(node)
             elif type(node) is syntax.Do:
                 self.block(node.body)
@@ -311,7 +314,7 @@ class _Graph:
             self.open = []
         elif callee in NAMING and node.args:
             name = node.args[0]
-            if type(name) is String and callee != REGISTER:
+            if type(name) is String:
                 self.direct[name.value] += 1
             self.add(callee, [self._text(name), *map(self._argument, node.args[1:])], node)
         elif callee == "vgui.Create" and node.term.endswith(terms.INSTANCE):

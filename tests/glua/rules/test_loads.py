@@ -73,6 +73,13 @@ def test_scripted_classes(tmp_path):
         AddCSLuaFile()
         -- lua/entities/barrel.lua
         ENT.Type = "anim" -- expect: missing-addcslua
+        -- lua/entities/keg.lua
+        ENT.Base = "barrel" -- expect: missing-addcslua
+        -- lua/entities/disabled.lua
+        --AddCSLuaFile()
+        ENT.Type = "anim"
+        -- lua/autorun/server/modules.lua
+        AddCSLuaFile(SomeModule())
         -- lua/entities/logic.lua
         ENT.Type = "point"
         -- lua/weapons/stick/shared.lua
@@ -105,7 +112,7 @@ end
 @pytest.mark.parametrize(
     "sender",
     [
-        'for _, f in ipairs(file.Find("shop/ui/*.lua", "LUA")) do AddCSLuaFile("shop/ui/" .. f) end',
+        'for _, f in pairs(file.Find("shop/ui/*", "LUA")) do AddCSLuaFile("shop/ui/" .. f) end',
         'for _, f in ipairs({"menu"}) do AddCSLuaFile(("shop/ui/%s.lua"):format(f)) end',
         'local list = {"other"} table.insert(list, "ui/menu")\n'
         'for _, f in ipairs(list) do AddCSLuaFile("shop/" .. f .. ".lua") end',
@@ -180,3 +187,8 @@ def test_capitals_on_disk(tmp_path):
         """,
         RULES,
     )
+
+
+def test_the_loader_of_another_addon_excuses_nothing(tmp_path):
+    other = "-- other/lua/autorun/share.lua\nfunction Share(path) AddCSLuaFile(path) end"
+    check_rules(tmp_path, CLIENT_SIDE.format(" -- expect: missing-addcslua") + other, RULES)

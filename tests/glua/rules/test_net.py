@@ -38,12 +38,17 @@ AGREEING = {
     ),
     "type id": ("net.WriteType(x)", "net.ReadType(net.ReadUInt(8))"),
     "chunks": ("net.WriteData(x)", "net.ReadData(1) net.ReadData(2)"),
+    "rest as bytes": ("net.WriteString(x)", "net.ReadData(net.BytesLeft())"),
+    "too many branches": (
+        "if x then net.WriteString(x) end " * 400,
+        "if x then net.ReadString() end " * 400,
+    ),
     "optional": (
         "net.WriteBool(x) if x then net.WriteString(x) end",
         "local name = net.ReadBool() and net.ReadString() or nil",
     ),
     "loop and terminator": (
-        "for _, e in ipairs(list) do net.WriteBool(true) net.WriteAngle(e) end net.WriteBool(false)",
+        "for _, e in pairs(list) do net.WriteBit(1) net.WriteAngle(e) end net.WriteBool(false)",
         "while net.ReadBool() do net.ReadAngle() end",
     ),
     "repeat": (
@@ -180,6 +185,7 @@ def test_wrappers_are_followed(tmp_path):
             net.Receive("lib_" .. name, function(_, ply) handle(ply) end)
         end
         -- lua/autorun/server/b.lua
+        util.AddNetworkString("lib_hello")
         Lib.Register("good")
         Lib.Register("bad")
         Lib.Send("good", function() net.WriteString("x") end)
@@ -190,7 +196,7 @@ def test_wrappers_are_followed(tmp_path):
         Lib.On("bad", function()
             net.ReadFloat() -- expect: net-mismatch
         end)
-        """.replace('Lib.Register("good")', 'util.AddNetworkString("lib_a") Lib.Register("good")'),
+        """,
         RULES,
     )
 
@@ -200,7 +206,7 @@ def test_wrappers_are_followed(tmp_path):
     [
         'for _, name in ipairs({"shop_buy"}) do util.AddNetworkString(name) end',
         'for _, name in ipairs({"buy"}) do util.AddNetworkString("shop_" .. name) end',
-        'local function add(name) name = "shop_" .. name util.AddNetworkString(name) end add("buy")',
+        'local function add(id) id = "shop_" .. id util.AddNetworkString(id) end add("buy")',
         'Names = {Buy = "SHOP_BUY"} util.AddNetworkString(Names.Buy)',
         'Pool = util.AddNetworkString Pool("shop_buy")',
     ],
@@ -225,6 +231,9 @@ def test_names(tmp_path):
         util.AddNetworkString("shop_open")
         net.Receive("shop_open", function() end)
         net.Start("shop_open") net.Broadcast() -- expect: net-unreceived
+        util.AddNetworkString("otherlib_sound")
+        net.Start("otherlib_sound") net.Send(OtherLib.listeners)
+        net.Receivers.unrelated = nil
         -- lua/autorun/client/b.lua
         net.Start("shop_buy") net.SendToServer() -- expect: net-unreceived
         net.Start("shop_sell") net.SendToServer() -- expect: net-unregistered
