@@ -23,9 +23,9 @@ MISTAKES = [
     ("medkit_station.lua", 15, "syntax-error"),
     ("medkit_station.lua", 16, "unknown-member"),
     ("cl_hud.lua", 5, "net-mismatch"),
+    ("cl_hud.lua", 6, "argument-count"),
     ("cl_hud.lua", 9, "unknown-hook"),
     ("sv_healing.lua", 7, "undefined-global"),
-    ("sv_healing.lua", 10, "argument-count"),
     ("sv_healing.lua", 16, "wrong-realm"),
 ]
 

@@ -3,7 +3,7 @@ local total, shownUntil = 0, 0
 
 net.Receive("Medkit.Healed", function()
 	total = total + net.ReadUInt(16)
-	shownUntil = CurTime() + 3
+	shownUntil = CurTime(3)
 end)
 
 hook.Add("HudPaint", "Medkit.Popup", function()

@@ -7,7 +7,7 @@ function Medkit.Heal(ply)
 	nextHeal[ply] = CurTiem() + Medkit.Cooldown
 
 	local before, most = ply:Health(), ply:GetMaxHealth()
-	local after = math.Clamp(before + Medkit.HealAmount, most)
+	local after = math.Clamp(before + Medkit.HealAmount, 0, most)
 	ply:SetHealth(after)
 	ply:EmitSound("items/smallmedkit1.wav")
 
