@@ -8,7 +8,7 @@ from toolgun_glua.api.model import Entry, Signature
 from toolgun_glua.link.spelling import words
 from toolgun_glua.link.values import Value, is_documented
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import TESTS
+from toolgun_glua.summary.model import TESTS, CallSite
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -69,6 +69,16 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
     ):
         return None
     return Value(entries=tuple(entries), functions=tuple(functions))
+
+
+def is_open_ended(check: Check, call: CallSite) -> bool:
+    """Whether the last argument may stand for several values."""
+    if not call.open or not call.args[-1].endswith(".:1"):
+        return call.open
+    callee = check.resolve(call.args[-1].removesuffix(".:1"))
+    signatures = [it for entry in callee.entries for it in entry.signatures]
+    single = all(len(it.returns) == 1 and it.returns != ("vararg",) for it in signatures)
+    return not (callee.sure and signatures and single and not callee.functions)
 
 
 def name_of(term: str, callee: Value) -> str:

@@ -37,10 +37,10 @@ def _check(check: Check) -> Iterator[Finding]:
     for term, callee, calls in check.known_calls:
         arities = _arities(check, callee)
         for call in calls:
-            if not _fits(call, arities) and (call.colon or callee.realms):
+            if not _fits(check, call, arities) and (call.colon or callee.realms):
                 every = targets.possible(check, term, callee)
                 if every and check.realms(call.context)[0]:
-                    yield from _report(term, every, _arities(check, every), call)
+                    yield from _report(check, term, every, _arities(check, every), call)
 
 
 def _arities(check: Check, callee: Value) -> list[_Arity]:
@@ -85,11 +85,11 @@ def _is_needed(param: Param, position: int) -> bool:
     return not position or not (param.type in ("any", "table") or _OMISSIBLE.search(param.name))
 
 
-def _fits(call: CallSite, arities: list[_Arity]) -> bool:
+def _fits(check: Check, call: CallSite, arities: list[_Arity]) -> bool:
     given = len(call.args) + call.colon
     for least, most in arities:
         if given <= most:
-            if given >= least or call.open:
+            if given >= least or targets.is_open_ended(check, call):
                 return True
         elif (call.open and given == most + 1 and call.args[-1] == terms.UNKNOWN) or all(
             arg == terms.NIL for arg in call.args[most - given :]
@@ -98,11 +98,13 @@ def _fits(call: CallSite, arities: list[_Arity]) -> bool:
     return False
 
 
-def _report(term: str, callee: Value, arities: list[_Arity], call: CallSite) -> Iterator[Finding]:
+def _report(
+    check: Check, term: str, callee: Value, arities: list[_Arity], call: CallSite
+) -> Iterator[Finding]:
     given = len(call.args)
     least = max(min(least for least, _ in arities) - call.colon, 0)
     most = max(most for _, most in arities) - call.colon
-    if _fits(call, arities):
+    if _fits(check, call, arities):
         return
     if given > most:
         problem = f"takes {'at most ' if least < most else ''}{count(max(most, 0), 'argument')}"

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Finding
+from toolgun_glua.link import targets
 from toolgun_glua.rules.rule import Rule, count
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import CallSite
@@ -47,7 +48,7 @@ def _compare(check: Check, call: CallSite, template: str, skipped: int) -> Itera
             message = f"`{conversion[0]}` needs a number. Use `%s` for other values."
             yield Finding(*call.span(skipped + position), RULE.name, "error", message)
     wanted, given = len(conversions), len(values)
-    if given > wanted or (given < wanted and not (call.open and _may_return_more(check, values))):
+    if given > wanted or (given < wanted and not targets.is_open_ended(check, call)):
         message = f"The format takes {count(wanted, 'value')}, but gets {given or 'none'}."
         yield Finding(
             call.start, call.end, RULE.name, "error" if given < wanted else "warning", message
@@ -59,15 +60,6 @@ def _is_no_number(check: Check, term: str) -> bool:
         return not NUMBER.fullmatch(text.strip().lstrip("-"))
     value = check.resolve(term)
     return value.sure and bool(value.types) and {"number", "string", "nil"}.isdisjoint(value.types)
-
-
-def _may_return_more(check: Check, values: list[str]) -> bool:
-    if not values or not values[-1].endswith(".:1"):
-        return True
-    callee = check.resolve(values[-1].removesuffix(".:1"))
-    signatures = [it for entry in callee.entries for it in entry.signatures]
-    single = all(len(it.returns) == 1 and it.returns != ("vararg",) for it in signatures)
-    return not (callee.sure and signatures and single and not callee.functions)
 
 
 RULE = Rule(

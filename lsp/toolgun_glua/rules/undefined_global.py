@@ -131,7 +131,7 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
             continue
         if severity == "info":
             problem += _IF_FOREIGN
-        if not slip and (severity == "info" or namesakes or name == "self"):
+        if name == "self" or (not slip and (severity == "info" or namesakes)):
             suggestion = None
         hint, fixes = did_you_mean(suggestion, offset, offset + len(name))
         yield Finding(offset, offset + len(name), RULE.name, severity, problem + hint, fixes)

@@ -15,6 +15,7 @@ def test_argument_count(tmp_path):
         nick(1, 2, 3) -- expect: argument-count
         math.Clamp(unpack({}))
         math.Clamp(1, 2) -- expect: argument-count
+        math.Clamp(1, CurTime()) -- expect: argument-count
         CurTime(1) -- expect: argument-count
         local unknown = ...
         unknown:Remove(1, 2)
