@@ -140,6 +140,14 @@ def test_whoever_took_a_dead_process_s_port_is_told_nothing(tmp_path):
     assert records()[0].port != stale.port
 
 
+def test_a_record_is_rewritten_while_a_relay_has_it_open(tmp_path):
+    path = link.record_path(tmp_path)
+    link.write_record(path, link.Record(1, "the old token", 1))
+    with path.open("rb") as reading:
+        link.write_record(path, link.Record(2, "new", 2))
+        assert json.load(reading)["token"] == "new"
+
+
 def test_other_code_or_another_workspace_gets_another_process(tmp_path, monkeypatch):
     code = write(tmp_path / "code", {"a.py": "1"})
     monkeypatch.setattr(bundled, "package_dirs", lambda: [code])

@@ -18,7 +18,12 @@ def main(root: Path, record: Path) -> None:
     sys.setswitchinterval(0.001)
     # Syntax trees are many small objects that live long; searching them for cycles finds nothing.
     gc.set_threshold(50_000, 20, 100)
-    asyncio.new_event_loop().run_until_complete(Server(root, record).run())
+    try:
+        asyncio.new_event_loop().run_until_complete(Server(root, record).run())
+    except Exception:
+        # A relay shows the log's last line, which a tidy exit would fill with its own complaints.
+        logging.exception("The process failed")
+        os._exit(1)
     # All is saved. A thread that waits on the network must not keep the process alive.
     os._exit(0)
 

@@ -54,9 +54,11 @@ def read_record(path: Path) -> Record | None:
 
 
 def write_record(path: Path, record: Record) -> None:
-    """Readers take a half-written record for none, and look again."""
-    path.unlink(missing_ok=True)
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    """In place, as Windows cannot replace a file that a relay is reading.
+
+    Relays take a half-written record for none, and look again.
+    """
+    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(json.dumps(record._asdict()).encode())
 
 
