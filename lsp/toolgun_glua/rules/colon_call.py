@@ -155,15 +155,14 @@ def _methods(check: Check, term: str, callee: Value, is_object: bool) -> Value |
             else []
         )
     functions = list(callee.functions)
+    is_callback = name.startswith(("On", "Do")) or any(it.kind == "hook" for it in entries)
     # An empty method is a placeholder, and what replaces it need not take `self`.
     placeholder = any(it.vararg and not it.uses_first for it in functions)
     for source, fact in check.possible_definitions(term, overriding=callee.own and not placeholder):
         defined = check.resolve(fact.term).functions
         if defined and all(it.params[:1] == ("self",) for it in defined):
             functions += defined
-        elif (
-            not (is_object and entries and source is not check.source) or entries[0].kind == "hook"
-        ):
+        elif not (is_object and entries and source is not check.source) or is_callback:
             # Something that is no method has this name, and nothing rules it out.
             return None
     return (
