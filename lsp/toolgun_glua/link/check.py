@@ -20,6 +20,7 @@ from toolgun_glua.summary.model import (
     FIRES,
     FUNCTION_SHIFT,
     NAMED,
+    SANDBOXES,
     SPELLS,
     TESTS,
     TEXT,
@@ -180,6 +181,11 @@ class Check(Resolver):
                 possible = not set(other.tables).isdisjoint(scope.tables)
             if possible:
                 yield source, fact
+
+    @property
+    def may_be_sandboxed(self) -> bool:
+        """Whether this may be a script for the addon's own sandbox, rather than for the game."""
+        return not self.source.placement.known and bool(self.holders(SANDBOXES))
 
     def is_generated(self, name: str) -> bool:
         """Whether a helper may make this member from a name in a string, as `NetworkVar` does."""

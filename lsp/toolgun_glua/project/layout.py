@@ -96,8 +96,9 @@ def _classes(virtual: str) -> dict[str, str]:
 def _convention(virtual: str, mounted: bool) -> Realms:
     *folders, name = virtual.removesuffix(".lua").split("/")
     words = name.split("_")
-    hints = [words[0] if name == "shared" or len(words[0]) == 2 else ""]
-    hints.append(words[-1] if len(words[-1]) == 2 else "")
+    hints = [name] if name == "shared" else []
+    # A bare `sv.lua` is more often Swedish than server code.
+    hints += (word for word in (words[0], words[-1]) if len(word) == 2 < len(name))
     if mounted or "autorun" in folders:
         hints += reversed(folders)
     return next((_CONVENTIONS[hint] for hint in hints if hint in _CONVENTIONS), 0)

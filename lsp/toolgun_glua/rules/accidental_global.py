@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.link.spelling import suggest
+from toolgun_glua.link.spelling import suggest, words
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary.model import FUNCTION_SHIFT, USES, sites
 
@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 
 
 _COMMON: Final = 3
+_WORDS_OF_A_SETTING: Final = 3
+"""A longer name that nothing here reads is a setting of another addon."""
 
 
 def _check(check: Check) -> Iterator[Finding]:
     body = check.body
-    for name, flat in body.writes.items():
+    for name, flat in () if check.may_be_sandboxed else body.writes.items():
         if "." in name or not name[0].islower() or name.startswith("g_") or check.api.get("", name):
             continue
         if not all(fact.nested for _, fact in check.facts(name)) or _is_shared(check, name):
@@ -35,6 +37,8 @@ def _check(check: Check) -> Iterator[Finding]:
         }
         spans = [(body.functions[number].start, body.functions[number].end) for number in writers]
         readers = [offset for offset, _, _ in sites(body.reads.get(name, []))]
+        if not readers and len(words(name)) > _WORDS_OF_A_SETTING:
+            continue
         shadowed = any(local.name == name for local in body.locals)
         if not shadowed and not all(
             any(start <= at <= end for start, end in spans) for at in readers

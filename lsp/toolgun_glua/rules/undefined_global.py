@@ -52,7 +52,7 @@ def _check(check: Check) -> Iterator[Finding]:
         and not value.entries
         and not _may_exist(check, name)
     }
-    has_dependencies = any(_is_namespace(check, name) for name in undefined)
+    has_dependencies = any(_is_namespace(check, name) or check.tested(name) for name in undefined)
     for name, flat in undefined.items():
         yield from _report(check, name, flat, has_dependencies)
 
@@ -69,6 +69,8 @@ def _may_exist(check: Check, name: str) -> bool:
     if name in _TEST_GLOBALS and "tests/" in check.source.place.virtual:
         return True
     # A file that a loader runs in an environment of its own sees that table's members as globals.
+    if check.may_be_sandboxed:
+        return bool(check.namesakes(name) or check.holders(SPELLS + name))
     return not check.source.placement.loaded and bool(
         check.holders(SANDBOXES) and check.namesakes(name) and check.body.calls.get(name)
     )
@@ -155,7 +157,8 @@ def _severity(check: Check, name: str, slip: bool, has_dependencies: bool) -> Se
         _is_namespace(check, name)
         or (name.isupper() and len(name) > 2)
         or (users >= _FILES_OF_A_HABIT and not name.islower())
-        or (is_called and (has_dependencies or _PREFIXED.match(name) is not None))
+        or _PREFIXED.match(name) is not None
+        or (is_called and has_dependencies)
         or (not is_called and name[0].isupper() and not check.source.place.root)
     )
     return "info" if foreign else "warning"

@@ -109,12 +109,16 @@ def _is_field_slip(name: str, suggestion: Suggestion) -> bool:
         return False
     from rapidfuzz.distance import OSA
 
-    prefixed = name[1:] == meant or name.replace("our", "or") == meant
+    prefixed = (
+        name[1:] == meant or name.rstrip("XYZxyz") == meant or name.replace("our", "or") == meant
+    )
     return OSA.distance(name, meant) == 1 and not prefixed
 
 
 def _differs_in_case(name: str, suggestion: Suggestion) -> bool:
-    return is_distinctive(name) and name.lower() == suggestion.name.lower()
+    """The first letter alone only shows that two authors have different habits."""
+    meant = suggestion.name
+    return is_distinctive(name) and name.lower() == meant.lower() and name[1:] != meant[1:]
 
 
 def _in_engine(check: Check, scope: Scope, name: str, *, by_name: bool) -> bool:
@@ -148,7 +152,12 @@ def _is_closed(check: Check, owner_term: str, owner: Value, scope: Scope) -> boo
     if scope.libraries or scope.classes:
         is_structure = any(group.endswith(":") for group in scope.libraries)
         return check.api.complete and not is_structure
-    if not owner.tables or owner.entries or not terms.is_path(owner_term):
+    if (
+        owner_term.startswith("%META")
+        or not owner.tables
+        or owner.entries
+        or not terms.is_path(owner_term)
+    ):
         return False
     if terms.is_global_path(owner_term) and not _is_seen_whole(check, owner_term):
         return False

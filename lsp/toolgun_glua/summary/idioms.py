@@ -89,9 +89,10 @@ def _loader(*hows: str) -> Idiom:
         path = pattern(call.args[0]) or "*"
         for how in hows:
             recorder.load(how, path, call.args[0])
-        if hows == ("require",) and NAME.fullmatch(path):
+        if hows == ("require",) and NAME.fullmatch(name := path.partition(".")[0]):
             # A binary module leaves a global of its own name, which no Lua file shows.
-            recorder.facts[TESTS + path][Fact()] = None
+            recorder.spelled.add(name)
+            recorder.facts[TESTS + name][Fact()] = None
         return of_class("FILE", path) if hows == ("include",) and "*" not in path else None
 
     return load

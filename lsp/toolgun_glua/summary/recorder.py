@@ -51,6 +51,7 @@ class Recorder:
         self.sandboxes: list[tuple[int, int]] = []
         self.passed: set[str] = set()
         """Terms given to functions that might add members to them."""
+        self.spelled: set[str] = set()
         self._named: Counter[str] = Counter()
 
     def fresh(self, sigil: str, name: str) -> str:

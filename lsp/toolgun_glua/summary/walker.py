@@ -55,7 +55,6 @@ class ExpressionWalker(Recorder, ABC):
         """The last parameter that the current function indexes on every path."""
         self.changed: list[tuple[Local, str]] = []
         """Locals whose term holds only to the end of a block, with the term to go back to."""
-        self.spelled: set[str] = set()
         self.roots = {name: terms.of_class(name, "?" + identity.tag) for name in _SCRIPTED}
         self.roots |= {"GAMEMODE": "GM", "GM": "GM", **identity.classes}
 

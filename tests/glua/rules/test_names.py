@@ -200,3 +200,33 @@ def test_accidental_globals(tmp_path):
         print(sharedState)
         """,
     )
+
+
+def test_scripts_for_an_addons_own_sandbox(tmp_path):
+    check(
+        tmp_path,
+        """
+        -- lua/autorun/server/run.lua
+        local environment = { prop = {} }
+        setfenv(CompileString(file.Read("script.txt"), "script"), environment)
+        -- lua/scripts/demo.lua
+        local function spawn() made = prop.create() end
+        """,
+    )
+
+
+def test_names_of_other_authors_are_not_slips(tmp_path):
+    check(
+        tmp_path,
+        """
+        -- lua/autorun/server/a.lua
+        local own, theirs = { ORIGIN = 1 }, ...
+        function own:setDirection() end
+        theirs:SetDirection(theirs.ORIGINX)
+        if vFireInstalled then CreateFireBall() end
+        require("socket.core")
+        print(socket)
+        -- lua/lang/sv.lua
+        print(LocalPlayer())
+        """,
+    )
