@@ -21,6 +21,7 @@ from toolgun_glua.summary.model import (
     FUNCTION_SHIFT,
     NAMED,
     SANDBOXES,
+    SINGLE_PLAYER,
     SPELLS,
     TESTS,
     TEXT,
@@ -77,6 +78,8 @@ class Check(Resolver):
                 must = 0
             self._function_realms[number] = may, must
         may, must = self._function_realms[number]
+        if context & SINGLE_PLAYER and number:
+            must &= SERVER
         return may & context & ALL, must & context & ALL
 
     def hook_realms(self, attachment: str) -> Realms:

@@ -68,7 +68,9 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
         check.scope(owner).classes and TESTS + name in check.source.summary.facts
     ):
         return None
-    return Value(entries=tuple(entries), functions=tuple(functions))
+    return Value(
+        entries=tuple(dict.fromkeys(entries)), functions=tuple(functions), realms=callee.realms
+    )
 
 
 def is_open_ended(check: Check, call: CallSite) -> bool:
@@ -83,7 +85,12 @@ def is_open_ended(check: Check, call: CallSite) -> bool:
 
 def name_of(term: str, callee: Value) -> str:
     if callee.entries and not callee.functions:
-        return callee.entries[0].qualified
+        # Found by name alone, the first of several classes would be a guess.
+        return (
+            callee.entries[0].qualified
+            if callee.realms or not callee.entries[1:]
+            else callee.entries[0].name
+        )
     if terms.is_global_path(term):
         return term
     name = terms.last_name(term)

@@ -111,7 +111,8 @@ def _report(
     elif given < least:
         problem = f"needs {'at least ' if least < most else ''}{count(least, 'argument')}"
     else:
-        problem = f"has no form with {count(given, 'argument')}"
+        counts = sorted({number - call.colon for low, high in arities for number in (low, high)})
+        problem = f"takes {' or '.join(map(str, counts))} arguments"
     name = targets.signature_of(term, callee, colon=call.colon)
     message = f"`{name}` {problem}, but gets {given or 'none'}."
     yield Finding(call.start, call.end, RULE.name, "warning", message)

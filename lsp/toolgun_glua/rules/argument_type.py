@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _OBJECTS: Final = frozenset(("Vector", "Angle", "VMatrix", "Entity", "Panel", "PhysObj"))
 _TEXT: Final = "text"
 """A string that cannot be read as a number."""
-_EITHER: Final = re.compile(r" or |[a-z]Or[A-Z]")
+_EITHER: Final = re.compile(r" or |[a-z]Or[A-Z]|^[dD]efault|^fallback")
 _ALSO_BY_NAME: Final = re.compile(r"(?i)id$|type|sequence|index|name|ammo|flex|pose|bone|level")
 _Form = tuple[tuple[Param, ...], bool]
 """One way to call: the parameters, and whether a `self` comes before them."""

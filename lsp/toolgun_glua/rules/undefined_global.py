@@ -22,7 +22,9 @@ from toolgun_glua.summary.model import (
     RECEIVER,
     SANDBOXES,
     SPELLS,
+    TESTED,
     USES,
+    VALUE,
     LocalSite,
     sites,
 )
@@ -99,6 +101,9 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
         and not any(start <= offset < end for start, end in check.body.sandboxes)
     ]
     globally = suggest(name, check.children(""), check.api.members(""), _SCRIPTED)
+    if globally and not globally.slip and name.islower() and set(flat[2::3]) <= {VALUE, TESTED}:
+        # A plain variable is not meant to be a library or a function of the game.
+        globally = None
     namesakes = [local for local in check.body.locals if local.name == name]
     tested = check.tested(name)
     may_be_global = name[0].isupper() and (tested or not check.api.complete)

@@ -80,8 +80,9 @@ def _added(check: Check) -> Iterator[Finding]:
         engine = [*check.api.members("GM:"), *check.api.members("SANDBOX:")]
         own = [terms.unescape(it) for it in check.children(FIRES[:-1]) if "*" not in it]
         suggestion = suggest(event, engine, own, check.api.members(EVENTS))
-        if not (suggestion and suggestion.slip):
-            suggestion = _cut_short(event, engine) if check.api.complete else None
+        if not (suggestion and suggestion.slip and suggestion.name[0].isupper()):
+            slip = suggestion if suggestion and suggestion.slip else None
+            suggestion = (_cut_short(event, engine) if check.api.complete else None) or slip
         if suggestion and check.realms(call.context)[0]:
             start, end = call.span(0)
             hint, fixes = did_you_mean(suggestion, start + 1, end - 1)

@@ -21,6 +21,9 @@ class Outcome(Struct, frozen=True):
     narrowed_if_true: tuple[Narrowing, ...] = ()
     narrowed_if_false: tuple[Narrowing, ...] = ()
 
+    single_player_if: bool | None = None
+    """The result that shows the game to be single player."""
+
     def inverted(self) -> Outcome:
         return (
             self
@@ -31,11 +34,13 @@ class Outcome(Struct, frozen=True):
                 self.realms_alone,
                 self.narrowed_if_false,
                 self.narrowed_if_true,
+                None if self.single_player_if is None else not self.single_player_if,
             )
         )
 
 
 NEUTRAL: Final = Outcome()
+_SINGLE_PLAYER: Final = Outcome(single_player_if=True)
 REALM_TESTS: Final = {
     name: Outcome(realms, ALL & ~realms, realms_alone=True)
     for name, realms in {
@@ -78,6 +83,8 @@ def _narrowing(subject: Node, term: str, *, of_object: bool = False) -> Outcome:
 
 def of_call(call: Call) -> Outcome:
     callee = call.callee
+    if call.term == "game.SinglePlayer.:1":
+        return _SINGLE_PLAYER
     if type(callee) is Name and callee.term in _PREDICATES and call.args:
         return _narrowing(call.args[0], _PREDICATES[callee.term])
     if type(callee) is Field and callee.colon and callee.name in _METHOD_PREDICATES:
@@ -108,4 +115,5 @@ def join(outcomes: list[Outcome], is_and: bool) -> Outcome:
         if_false,
         all(outcome.realms_alone for outcome in outcomes),
         tuple(narrowing for outcome in outcomes for narrowing in outcome.narrowed_if_true),
+        single_player_if=any(outcome.single_player_if for outcome in outcomes) or None,
     )

@@ -13,7 +13,9 @@ Context: TypeAlias = int
 runs only sometimes, and the number of its function in `Body.functions`."""
 
 CONDITIONAL: Final = 8
-FUNCTION_SHIFT: Final = 4
+SINGLE_PLAYER: Final = 16
+"""Only in single player, where the client skips the hooks that are otherwise predicted."""
+FUNCTION_SHIFT: Final = 5
 TOP_LEVEL: Final[Context] = ALL
 
 # What is done with a name that is read.

@@ -13,6 +13,7 @@ from toolgun_glua.summary.model import (
     INDEXED,
     OWNER,
     RECEIVER,
+    SINGLE_PLAYER,
     TESTED,
     TESTS,
     VALUE,
@@ -308,6 +309,8 @@ class ExpressionWalker(Recorder, ABC):
         self.context &= ~ALL | (outcome.if_true if truth else outcome.if_false)
         if not outcome.realms_alone:
             self.context |= CONDITIONAL
+        if outcome.single_player_if is truth:
+            self.context |= SINGLE_PLAYER
         self.narrow(outcome.narrowed_if_true if truth else outcome.narrowed_if_false)
 
     def narrow(self, narrowings: tuple[Narrowing, ...]) -> None:

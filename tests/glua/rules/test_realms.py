@@ -22,6 +22,7 @@ from toolgun_glua.realms import CLIENT, SERVER, SHARED
         "if SERVER then error('no') end LocalPlayer()",
         "if LocalPlayer then LocalPlayer() end",
         "local cached = LocalPlayer",
+        "hook.Add('Think', 'a', function() if game.SinglePlayer() then Entity(1):Kick('') end end)",
         "local function later() return LocalPlayer() end",
         "hook.Add('HUDPaint', 'a', function() LocalPlayer() end)",
     ],
