@@ -89,21 +89,26 @@ def other_realm(workspace: Workspace, path: Path, chance: random.Random) -> Iter
 
 
 def dropped_read(workspace: Workspace, path: Path, chance: random.Random) -> Iterator[Change]:
-    for node in _nodes(workspace, path):
+    """Any `net.Read*` call outside the game's own `net` library."""
+    for node in () if "net.Receive" in workspace.source(path).summary.facts else _nodes(workspace, path):
         if isinstance(node, Call) and getattr(node.callee, "term", "").startswith("net.Read"):
-            yield node.start, node.end, "tostring(0)"
+            yield node.start, node.end, "tobool(0)"
 
 
 SEEDERS: list[Seeder] = [misspelt_name, swapped_colon, other_realm, dropped_read]
 
 
 def _faults(workspace: Workspace, path: Path) -> Counter[tuple[str, int]]:
-    lines = LineIndex(workspace.text(path))
+    faults = [it for it in workspace.findings(path) if it.severity in ("error", "warning")]
+    lines = LineIndex(workspace.text(path) if faults else "")
     return Counter(
-        (it.rule, 0 if it.rule == "net-mismatch" else lines.position(it.start)[0])
-        for it in workspace.findings(path)
-        if it.severity in ("error", "warning")
+        (it.rule, 0 if it.rule == "net-mismatch" else lines.position(it.start)[0]) for it in faults
     )
+
+
+@cache
+def _networked(workspace: Workspace) -> list[Path]:
+    return [path for path in workspace.files() if "net." in workspace.text(path)]
 
 
 def _is_found(workspace: Workspace, path: Path, change: Change, seeder: Seeder) -> bool:
@@ -111,7 +116,7 @@ def _is_found(workspace: Workspace, path: Path, change: Change, seeder: Seeder) 
     text = workspace.text(path)
     padding = "\n" * text.count("\n", start, end)
     # A dropped read may be reported at a later read, or where the message is sent.
-    watched = workspace.files() if seeder is dropped_read else [path]
+    watched = _networked(workspace) if seeder is dropped_read else [path]
     before = [_faults(workspace, it) for it in watched]
     workspace.set_buffer(path, text[:start] + replacement + padding + text[end:])
     new = [
