@@ -2,23 +2,33 @@
 
 import re
 from pathlib import Path
+from typing import Final
 
 from msgspec import Struct
 
-from toolgun_glua import realms
-from toolgun_glua.api.model import Entry
-from toolgun_glua.api.signature import format_entry
+from toolgun_glua.api.model import TYPES, Entry
 from toolgun_glua.link import targets
 from toolgun_glua.link.check import Check
+from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.values import Value
+from toolgun_glua.queries import hover_text, members, navigation
+from toolgun_glua.queries.comments import Documentation, documentation
+from toolgun_glua.queries.hover_names import of_files, of_named
+from toolgun_glua.queries.hover_text import code, of_entry, origin, type_name
+from toolgun_glua.queries.outline import function_at, shown_name
+from toolgun_glua.queries.reader import Reader, Site
+from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FunctionInfo
-from toolgun_glua.syntax.tree import Call, Field, Local, Name, Node, String, path_to
-from toolgun_glua.text import LineIndex, printable
+from toolgun_glua.syntax.tree import Call, Function, Local, LocalAssign, Table, path_to
+from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 
-_LAYERS = {"built-in": "built-in table", "wiki": "wiki", "live": "live game"}
-_HOOK_CALLS = ("hook.Add", "hook.Remove", "hook.Run", "hook.Call")
+_CONSTANT: Final = re.compile(
+    r"""["'\]]*[ \t]*=[ \t]*(true|false|-?\.?\d[\w.]*|"[^"\\\r\n]{0,80}"|'[^'\\\r\n]{0,80}'"""
+    r"|(?:Color|Vector|Angle)\([-\d., \t]*\))[ \t]*(?:[,;}\r\n]|--|//|\Z)"
+)
+_SHOWN_FILES: Final = 4
 
 
 class Hover(Struct, frozen=True):
@@ -30,104 +40,178 @@ class Hover(Struct, frozen=True):
 
 
 def hover(workspace: Workspace, path: Path, offset: int) -> Hover | None:
-    nodes = path_to(workspace.tree(path), offset)
-    subject = _subject(nodes, offset)
-    if subject is None:
-        return None
-    node, start, term = subject
-    check = workspace.examine(workspace.source(path))
-    value = check.resolve(term)
-    if isinstance(node, Field) and node.colon:
-        value = targets.likeliest(check, term, value)
-    local = node if isinstance(node, Local) else node.local if isinstance(node, Name) else None
-    if value.entries and (not value.functions or value.entries[0].kind == "hook"):
-        entry = value.entries[0]
-        if local is None or entry.kind != "value":
-            return Hover(start, node.end, _of_entry(check, entry), entry.address)
-    if isinstance(node, String) or (local is None and not value.own):
-        return None
-    name = local.name if local else term if terms.is_global_path(term) else terms.last_name(term)
-    parts = [_code([("local " if local else "") + _declaration(name, term, value)])]
-    if local:
-        parts.append(comment_above(workspace.text(path), local.start))
+    reader = Reader(workspace, path)
+    subject = subject_at(reader, reader.source, offset)
+    return describe(reader, subject) if subject else None
+
+
+def describe(reader: Reader, subject: Subject) -> Hover | None:
+    target = subject.target
+    if isinstance(target, Local):
+        parts, entry = _of_local(reader, subject, target)
+    elif isinstance(target, Member):
+        parts, entry = _of_member(reader, subject, target)
+    elif isinstance(target, Files):
+        parts, entry = of_files(reader, target), None
     else:
-        parts += _origin(workspace, check, term, value)
-    return Hover(start, node.end, printable("\n\n".join(filter(None, parts))))
+        parts, entry = of_named(reader, target)
+    markdown = "\n\n".join(filter(None, [*parts, of_entry(entry) if entry else ""]))
+    if not markdown:
+        return None
+    return Hover(subject.start, subject.end, printable(markdown), entry.address if entry else "")
 
 
-def _subject(nodes: list[Node], offset: int) -> tuple[Node, int, str] | None:
-    """The node that names something, where its name starts, and its term."""
-    node = nodes[-1] if nodes else None
-    if isinstance(node, Name):
-        return node, node.start, node.term
-    if isinstance(node, Local):
-        return node, node.start, node.declared_term
-    if isinstance(node, Field) and node.name and offset >= node.end - len(node.name):
-        return node, node.end - len(node.name), node.term
-    call = nodes[-2] if len(nodes) > 1 else None
-    if isinstance(node, String) and isinstance(call, Call) and call.args[:1] == [node]:
-        if isinstance(call.callee, Field) and call.callee.term in _HOOK_CALLS:
-            return node, node.start, f"GM.{node.value}" if node.value.isidentifier() else "?"
-    return None
+def _of_local(reader: Reader, subject: Subject, local: Local) -> tuple[list[str], Entry | None]:
+    check, text = reader.check, reader.text(reader.source)
+    term = subject.term
+    if term[0] == "?" and not local.assignments:
+        term = local.declared_term
+    value = check.resolve(term)
+    is_alias = terms.is_path(term) and term[0] != "#" and local.start < local.end
+    if is_alias and value.entries and not value.functions and value.entries[0].kind != "value":
+        return [], value.entries[0]
+    holder = next(
+        (
+            it
+            for it in reversed(path_to(reader.tree(reader.source), local.start))
+            if (type(it) is Function and local in it.params)
+            or (type(it) is LocalAssign and local in it.locals)
+        ),
+        None,
+    )
+    if type(holder) is Function or local.name == "self":
+        notes = documentation(text, holder.start) if holder else Documentation()
+        written, about = notes.params.get(local.name, ("", ""))
+        kind = written if term[0] == "@" and written else type_name(check, term, value)
+        return [code(f"(parameter) {local.name}" + (f": {kind}" if kind else "")), about], None
+    notes = documentation(text, local.start) if holder else Documentation()
+    here = Site(reader.source, local.start, local.end)
+    if (
+        is_alias
+        and not notes.markdown()
+        and (found := members.definitions(reader, Member(term), 1))
+    ):
+        notes = documentation(reader.text(found[0].source), found[0].start)
+    is_alone = type(holder) is LocalAssign and len(holder.locals) == 1
+    constant = _constant(reader, here) if is_alone and not local.assignments else ""
+    declared = _declaration(reader, local.name, term, value, constant, notes, None)
+    return [code("local " + declared), notes.markdown()], None
 
 
-def _code(lines: list[str]) -> str:
-    return "```lua\n" + "\n".join(lines) + "\n```"
+def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[str], Entry | None]:
+    check, term = reader.check, member.term
+    value = check.resolve(term)
+    if member.owner == terms.TABLE:
+        return _of_key(reader, subject, member)
+    if not member.owner and (term[0] == "%" or term == "GM"):
+        return _of_class_table(reader, term)
+    entries = members.entries_of(check, member)
+    if entries and (not value.own or not value.functions or entries[0].kind == "hook"):
+        return [], entries[0]
+    if member.colon and not value.own and (likely := targets.likeliest(check, term, value).entries):
+        others = ", ".join(f"`{it.qualified}`" for it in likely[1:6])
+        return [f"The owner's type is not known. It may also be {others}." * bool(others)], likely[
+            0
+        ]
+    found = navigation.definitions_of(reader, subject, _SHOWN_FILES)
+    if not found:
+        return [], value.entries[0] if value.entries else None
+    first = next(
+        (it for it in found if (it.source, it.start) == (reader.source, subject.start)), None
+    )
+    first = first or found[0]
+    if not first.sure:
+        term = members.term_at(reader, first, member.name) or term
+        value = check.resolve(term)
+    notes = documentation(reader.text(first.source), first.start)
+    name = shown_name(term)
+    constant = _constant(reader, first) if len(found) == 1 else ""
+    parts = [
+        code(_declaration(reader, name, term, value, constant, notes, first)),
+        origin(reader, first, found),
+        notes.markdown(),
+    ]
+    if entries:
+        parts.append(f"Takes the place of the game's `{entries[0].qualified}`.")
+    is_alias = value.entries and not entries and not value.functions
+    return parts, value.entries[0] if is_alias and value.entries[0].kind != "value" else None
 
 
-def _of_entry(check: Check, entry: Entry) -> str:
-    where = realms.describe(entry.realms) if entry.realms else "not in your game"
-    parts = [_code(format_entry(entry)), f"**Realm:** {where} · from the {_LAYERS[entry.source]}"]
-    if entry.deprecated is not None:
-        parts.append(f"**Deprecated.** {entry.deprecated}".rstrip())
-    return "\n\n".join(filter(None, [*parts, entry.summary]))
+def _of_class_table(reader: Reader, term: str) -> tuple[list[str], Entry | None]:
+    """`ENT`, `SWEP`, `GM` and their kin."""
+    if named := hover_text.class_of(term):
+        return of_named(reader, named)
+    return [], reader.check.api.get(TYPES, "GM") if term == "GM" else None
 
 
-def _declaration(name: str, term: str, value: Value) -> str:
+def _of_key(reader: Reader, subject: Subject, member: Member) -> tuple[list[str], Entry | None]:
+    """A key of a table that has no name. As an argument, the table may be a known structure."""
+    nodes = path_to(reader.tree(reader.source), subject.start)
+    call, table = nodes[-4:-2] if len(nodes) > 3 else (None, None)
+    if type(call) is Call and type(table) is Table and table in call.args:
+        field = _structure_field(reader.check, call, call.args.index(table), member.name)
+        if field:
+            return [], field
+    here = Site(reader.source, subject.start, subject.end)
+    if not (constant := _constant(reader, here)):
+        return [], None
+    notes = documentation(reader.text(reader.source), subject.start)
+    return [code(f"{member.name} = {constant}"), notes.markdown()], None
+
+
+def _structure_field(check: Check, call: Call, argument: int, name: str) -> Entry | None:
+    term = getattr(call.callee, "term", terms.UNKNOWN)
+    fields = (
+        check.api.get(option + ":", name)
+        for entry in targets.likeliest(check, term, check.resolve(term)).entries
+        for signature in entry.signatures
+        for param in signature.params[argument : argument + 1]
+        for option in check.engine.options(param.type)
+        if option.startswith(STRUCTURE)
+    )
+    return next(filter(None, fields), None)
+
+
+def _constant(reader: Reader, site: Site) -> str:
+    match = _CONSTANT.match(reader.text(site.source), site.end)
+    return match[1] if match else ""
+
+
+def _declaration(
+    reader: Reader,
+    name: str,
+    term: str,
+    value: Value,
+    constant: str,
+    notes: Documentation,
+    site: Site | None,
+) -> str:
+    check = reader.check
     if value.functions:
-        return f"function {_signature(name, value.functions[0])}"
-    if term[0] in '"=':
-        return f"{name} = {term[1:61]!r}" if term[0] == '"' else f"{name} = {term[1:]}"
-    kinds = [it.rstrip(".") for it in value.types] or [
-        terms.unescape(it.partition(" ")[2])
-        if it[0] == "%" and "." not in it and "?" not in it
-        else "table"
-        for it in value.tables[:1]
-        if value.sure
-    ]
-    return f"{name}: {'|'.join(kinds)}" if kinds else name
+        own = function_at(reader, site) if site else None
+        defined = check.resolve(own.term).functions if own and own.term else ()
+        return "function " + _signature(check, name, (defined or value.functions)[0], notes)
+    if constant:
+        return f"{name} = {constant}"
+    kind = type_name(check, term, value)
+    if kind in ("table", "") and (fields := hover_text.fields(check, value)):
+        return f"{name} = {{\n{fields}\n}}"
+    return f"{name}: {kind}" if kind else name
 
 
-def _signature(name: str, function: FunctionInfo) -> str:
-    types = function.types or [""] * len(function.params)
-    params = [
-        f"{it}: {kind}" if kind else it for it, kind in zip(function.params, types, strict=True)
-    ]
+def _signature(check: Check, name: str, function: FunctionInfo, notes: Documentation) -> str:
+    params = []
+    for param, kind in zip(function.params, function.types or [""] * 999, strict=False):
+        written = notes.params.get(param, ("", ""))[0] if kind else ""
+        optional = "?" * kind.endswith("|nil")
+        kind = written.rstrip("?") or kind.removesuffix("|nil")
+        params.append(f"{param}{optional}: {kind}" if kind else param)
     if function.method:
         name = ":".join(name.rsplit(".", 1))
-    return f"{name}({', '.join(params[function.method :] + ['...'] * function.vararg)})"
-
-
-def _origin(workspace: Workspace, check: Check, term: str, value: Value) -> list[str]:
-    owner, _, name = term.rpartition(".")
-    keys = [f"{it}.{name}" for it in check.scope(check.resolve(owner)).tables] if owner else [term]
-    for key in keys:
-        for source in check.holders(key):
-            offset = workspace.examine(source).body.writes[key][0]
-            text = workspace.text(source.path)
-            line = LineIndex(text).position(offset)[0] + 1
-            where = realms.describe(value.realms & realms.SHARED or value.realms)
-            place = f"**Realm:** {where} · from `{source.path.name}`, line {line}"
-            return [place, comment_above(text, offset)]
-    return []
-
-
-def comment_above(text: str, offset: int) -> str:
-    """The run of line comments that ends just above the line at `offset`."""
-    lines = []
-    for line in reversed(text[max(offset - 4000, 0) : offset + 1].splitlines()[:-1]):
-        match = re.match(r"\s*(?:--+|//+) ?(?!\[=*\[)(.*)", line)
-        if match is None:
-            break
-        lines.append(match[1].rstrip() + ("  " if match[1].startswith("@") else ""))
-    return "\n".join(reversed(lines)).strip()
+    results = []
+    for options in function.returns:
+        kinds = (type_name(check, it, check.resolve(it)) or "any" for it in options)
+        known = list(dict.fromkeys(part for it in kinds for part in it.split("|")))
+        results.append("any" if "any" in known else "|".join(known))
+    listed = ", ".join(params[function.method :] + ["..."] * function.vararg)
+    return f"{name}({listed})" + (f" -> {', '.join(results)}" if results else "")

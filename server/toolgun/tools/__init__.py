@@ -4,14 +4,18 @@ from collections.abc import Collection
 
 from toolgun.errors import ToolgunError
 
-TOOLSETS = ("core",)
+TOOLSETS = ("core", "maps")
 
 MODULES: tuple[str, ...] = (
     "status",
     "check",
     "wiki",
     "api",
+    "code",
     "lua",
+    "maps",
+    "maps_compile",
+    "maps_hammer",
 )
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
@@ -13,13 +12,18 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
 from msgspec import Meta
 
 from toolgun.errors import ToolgunError
+from toolgun.game.errors import GameError
+from toolgun.running.compiler import GameCompiler, as_finding
+from toolgun.running.scripts import locate
 from toolgun.tools.declare import Call, tool
 from toolgun_glua import realms
 from toolgun_glua.findings import Finding, Severity
+from toolgun_glua.project.disk import digest_of
 from toolgun_glua.rules.rule import count
 from toolgun_glua.text import LineIndex, printable
 
 if TYPE_CHECKING:
+    from toolgun.game.game import Game
     from toolgun_glua.workspace import Workspace
 
 PAGE_SIZE = 50
@@ -33,6 +37,8 @@ class _Checked(NamedTuple):
     findings: Sequence[Finding]
     realms: realms.Realms
     unsaved: bool = False
+    digest: bytes = b""
+    """Of its Lua, for the game's compiler."""
 
 
 @tool(toolset="core", read_only=True)
@@ -48,11 +54,13 @@ async def lua_check(
     """Find mistakes in GLua without running it: syntax, unknown names, wrong realms, wrong calls.
 
     Checks a snippet, a file, a folder or, with no arguments, the whole workspace. Sees the editor's
-    unsaved text.
+    unsaved text. With a game running, its compiler is asked too.
     """
     services = call.services
-    target = _located(services.root, path)
+    target = locate(services.root, path)
     assumed = realms.SHARED if realm == "shared" else realms.BY_NAME.get(realm or "", 0)
+    compiler = services.compiler
+    game = await compiler.find_game(call.connection.game)
     if code is not None:
         analysis = services.analysis
         await analysis.scan()
@@ -61,32 +69,51 @@ async def lua_check(
         def check_snippet(workspace: Workspace) -> _Checked:
             is_known = bool(path) and target.suffix == ".lua" and workspace.files(target)
             where = assumed or (workspace.realms(target) if is_known else 0)
-            return _Checked("snippet", code, workspace.check_snippet(code, where), where)
+            findings = workspace.check_snippet(code, where)
+            return _Checked("snippet", code, findings, where, digest=digest_of(code))
 
         checked = [await analysis.run(check_snippet)]
     else:
         checked = []
         async with services.analysis_of(target) as analysis:
             await services.wiki_keeper.fetch_for(analysis)
-            job = partial(_check_files, services.root, target, assumed, analysis.buffers)
+            verdicts = compiler.verdicts if game else None
+            job = partial(_check_files, services.root, target, assumed, analysis.buffers, verdicts)
             await analysis.run_steps(job, checked.extend)
         if not checked:
             raise ToolgunError(
                 f"There are no Lua files in {target}, or toolgun.toml excludes them."
             )
     notice = [] if (await services.api()).complete else [_PARTIAL]
+    if game:
+        checked, notes = await _ask_game(compiler, game, checked)
+        notice += notes
     return printable("\n".join([_summary(checked), *notice, *_page(checked, page)]))
 
 
 _PARTIAL = "Unknown names may be missed, as the wiki is not all here. `status` says why."
 
 
-def _located(root: Path, path: str) -> Path:
-    # Agents on any system write either slash.
-    named = Path(os.path.abspath(root / os.path.expanduser(path.replace("\\", "/"))))
-    if "\0" in path:
-        raise ToolgunError("A path cannot hold a NUL character.")
-    return named if named.is_relative_to(root) else Path(os.path.realpath(named))
+async def _ask_game(
+    compiler: GameCompiler, game: Game, checked: list[_Checked]
+) -> tuple[list[_Checked], list[str]]:
+    """Add what only the game's compiler refuses, and say what became of the question."""
+    files = [file for file in checked if file.digest]
+    verdicts = compiler.verdicts
+    try:
+        await compiler.compile(game, {f.digest: f.text for f in files if f.digest not in verdicts})
+    except GameError as error:
+        return checked, [f"The game's compiler was not heard: {error}"]
+    merged, notes = [], []
+    for file in checked:
+        verdict = verdicts.get(file.digest)
+        is_broken = any(finding.rule == "syntax-error" for finding in file.findings)
+        if verdict and not is_broken:
+            file = file._replace(findings=[as_finding(file.text, verdict), *file.findings])
+        elif verdict == "" and is_broken:
+            notes.append(f"The game's compiler accepts {file.label}, despite the syntax-error.")
+        merged.append(file)
+    return merged, [f"Also compiled by {game.status_line()}.", *notes[:5]]
 
 
 def _check_files(
@@ -94,6 +121,7 @@ def _check_files(
     target: Path,
     assumed: realms.Realms,
     buffers: dict[Path, str],
+    verdicts: Mapping[bytes, str] | None,
     workspace: Workspace,
 ) -> Iterator[_Checked]:
     for path in workspace.files(target):
@@ -105,8 +133,11 @@ def _check_files(
             findings = workspace.findings(path)
         if workspace.is_settings(path) and not findings and path != target:
             continue
-        text = workspace.text(path) if findings or path in buffers else ""
-        yield _Checked(label, text, findings, where, buffers.get(path) == text)
+        source = None if workspace.is_settings(path) else workspace.source(path)
+        for_game = source and verdicts is not None and verdicts.get(source.digest) != ""
+        text = workspace.text(path) if findings or path in buffers or for_game else ""
+        digest = source.digest if source else b""
+        yield _Checked(label, text, findings, where, buffers.get(path) == text, digest)
 
 
 def _summary(checked: list[_Checked]) -> str:

@@ -1,0 +1,311 @@
+"""Which uses of a name are the same global or member.
+
+Each owner's term reaches some tables. Two uses are the same member when one is filed under a table
+that the other reaches. So aliases, `self`, instances and overrides all end up in one group.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Final
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from toolgun_glua.api.model import Entry
+from toolgun_glua.link.check import Check
+from toolgun_glua.project.source import Source
+from toolgun_glua.queries.reader import Reader, Role, Site, in_order
+from toolgun_glua.queries.registered import inside_quotes
+from toolgun_glua.queries.subject import Member
+from toolgun_glua.summary import model, terms
+from toolgun_glua.summary.model import FUNCTION_SHIFT, NAMED, USES, Context
+from toolgun_glua.syntax.tree import Field, Name, children, descendants
+
+_ROLES: Final[dict[int, Role]] = {
+    model.CALLED: "call",
+    model.CALLED_AS_METHOD: "call",
+    model.WRITTEN: "define",
+}
+_HANDED_ON: Final = frozenset((model.VALUE, model.RECEIVER, model.INDEXED))
+MAX_FILES: Final = 40
+"""Of a definition that is looked up by its name alone."""
+
+
+class Reach(Struct, frozen=True):
+    filed: frozenset[str]
+    """The tables and API groups under which this use belongs."""
+    tables: frozenset[str]
+    """All that it looks in."""
+    entries: tuple[Entry, ...] = ()
+    classes: tuple[str, ...] = ()
+    settled: bool = True
+    """Whether it can belong to nothing else."""
+
+
+def entries_of(check: Check, member: Member) -> tuple[Entry, ...]:
+    """What the API says of this very name, and not of what is stored in it."""
+    named = [it for it in check.resolve(member.term).entries if it.name == member.name]
+    if not member.owner:
+        return tuple(it for it in named if not it.group)
+    scope = check.scope(check.resolve(member.owner))
+    return tuple(
+        it for it in named if it.group in scope.libraries or (scope.classes and ":" in it.group)
+    )
+
+
+def _reach(check: Check, member: Member) -> Reach:
+    entries = entries_of(check, member)
+    if not member.owner:
+        return Reach(frozenset([""]), frozenset([""]), entries)
+    owner = check.resolve(member.owner)
+    scope = check.scope(owner)
+    defining = [it for it in scope.tables if check.holders(f"{it}.{member.name}")]
+    groups = ["@" + entry.group for entry in entries]
+    types = ["@" + it for it in owner.types if it != "table"]
+    has_name = any(_is_one_table(check, it) for it in owner.tables)
+    if entries or (defining and (has_name or types)):
+        settled = True
+    elif has_name:
+        is_open = any(check.holders(f"{it}.{terms.ANY_KEY}") for it in owner.tables)
+        settled = bool(scope.classes) or not (scope.partial or is_open)
+    else:
+        settled = bool(types) and not scope.classes
+    filed = frozenset((*owner.tables, *defining, *groups[:1])) or frozenset(types)
+    return Reach(filed, filed.union(scope.tables, groups), entries, scope.classes, settled)
+
+
+def _is_one_table(check: Check, path: str) -> bool:
+    """Whether the path is a table's own name, rather than a place that holds some table."""
+    if "." not in path and (path[0] in "#%" or path == "GM"):
+        return True
+    facts = check.facts(path)
+    if not facts:
+        return terms.is_global_path(path) and not check.holders(path.partition(".")[0])
+    return any(fact.term in (terms.TABLE, path) for _, fact in facts)
+
+
+def _site(reader: Reader, source: Source, name: str, at: int, context: Context, use: int) -> Site:
+    """The summary places a quoted key at its quote, and a generated member at its call."""
+    text, role = reader.text(source), _ROLES.get(use, "read")
+    for start in (at, at + 1):
+        if text.startswith(name, start) and (start == at or text[at] in "\"'"):
+            return Site(source, start, start + len(name), role, context)
+    if field := re.compile(rf"---\s?@field\s+(?:\w+\s+)??({re.escape(name)})\b").match(text, at):
+        return Site(source, *field.span(1), role, context)
+    spelled = [
+        (call.start, call.span(number if term[1:] == name else _last(call.args, term)))
+        for calls in (reader.body(source).calls.values() if use == model.WRITTEN else ())
+        for call in calls
+        if at <= call.start < at + 200
+        for number, term in enumerate(call.args)
+        if term[0] == '"' and name in (term[1:], f"Get{term[1:]}", f"Set{term[1:]}")
+    ]
+    span = inside_quotes(text, *min(spelled)[1]) if spelled else (at, at)
+    return Site(source, *span, role, context)
+
+
+def _last(items: list[str], item: str) -> int:
+    return len(items) - 1 - items[::-1].index(item)
+
+
+def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, list[Site]]:
+    """Every use of the name on any owner, by term."""
+    found: dict[str, list[Site]] = {}
+    needle, suffix = name.encode(errors="replace"), "." + name
+    for source in sources:
+        if needle not in source.summary.body:
+            continue
+        body = reader.body(source)
+        for listed in (body.reads, body.unlisted):
+            for term in [it for it in listed if it.endswith(suffix) or it == name]:
+                found.setdefault(term, []).extend(
+                    _site(reader, source, name, *it) for it in model.sites(listed[term])
+                )
+        for term in [it for it in body.writes if it.endswith(suffix) or it == name]:
+            if not term.startswith(NAMED):
+                found.setdefault(term, []).extend(writes(reader, source, term))
+    return found
+
+
+def writes(reader: Reader, source: Source, key: str) -> list[Site]:
+    flat, name = reader.body(source).writes.get(key, []), terms.last_name(key)
+    places = zip(flat[::2], flat[1::2], strict=True)
+    return [_site(reader, source, name, at, context, model.WRITTEN) for at, context in places]
+
+
+def term_at(reader: Reader, site: Site, name: str) -> str | None:
+    """The term that is used at a site."""
+    uses = _uses(reader, name, [site.source])
+    return next((term for term in uses if any(it.start == site.start for it in uses[term])), None)
+
+
+def defining_keys(check: Check, member: Member) -> list[str]:
+    """Where the nearest definitions are filed. An override hides what it overrides."""
+    if not member.owner:
+        return [member.term] if check.holders(member.term) else []
+    owner = check.resolve(member.owner)
+    tables = [it for it in check.scope(owner).tables if check.holders(f"{it}.{member.name}")]
+    return [
+        f"{it}.{member.name}" for it in [it for it in tables if it in owner.tables] or tables[:1]
+    ]
+
+
+def definitions(reader: Reader, member: Member, max_files: int = MAX_FILES) -> list[Site]:
+    check = reader.check
+    keys = defining_keys(check, member)
+    holders = [(source, key) for key in keys for source in check.holders(key)]
+    # What a file sets while it loads is the definition; functions only change it.
+    loading = [it for it in holders if not all(f.nested for f in it[0].summary.facts[it[1]])]
+    chosen = sorted(loading or holders, key=lambda it: _only_guards(*it))[:max_files]
+    found = [site for source, key in chosen for site in writes(reader, source, key)]
+    if found:
+        return [it for it in found if not it.context >> FUNCTION_SHIFT] or found
+    reach = _reach(check, member)
+    if reach.settled and (reach.entries or not reach.classes):
+        return []
+    return in_order(_by_name(reader, member, reach, max_files))
+
+
+def _only_guards(source: Source, key: str) -> tuple[bool, bool]:
+    """Puts `X = X or {}` last, and among such files first the one that the game runs itself."""
+    return all(fact.term == key for fact in source.summary.facts[key]), not source.place.entry
+
+
+def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> Iterator[Site]:
+    """For an owner of unknown type: whatever may be meant."""
+    check, name = reader.check, member.name
+    namesakes = check.namesakes(name)
+    if member.colon:
+        methods = [
+            (source, fact)
+            for source, fact in namesakes
+            if fact.term[0] == "$"
+            and any(it.params[:1] == ("self",) for it in check.resolve(fact.term).functions)
+        ]
+        namesakes = methods or namesakes
+    holders: dict[tuple[Source, str], None] = {}
+    for source, fact in sorted(
+        namesakes, key=lambda it: (it[0] is not reader.source, it[1].nested)
+    ):
+        classes = check.scope(check.resolve(fact.owner)).classes if fact.owner else ()
+        if (
+            not reach.classes
+            or fact.owner == terms.UNKNOWN
+            or _related(check, reach.classes, classes)
+        ):
+            holders[source, f"{fact.owner}.{name}"] = None
+        if len(holders) == max_files:
+            break
+    for source, term in holders:
+        loose = model.sites(reader.body(source).unlisted.get(term, []))
+        found = [_site(reader, source, name, *it) for it in loose if it[2] == model.WRITTEN]
+        yield from (replace(it, sure=False) for it in found + writes(reader, source, term))
+
+
+def _related(check: Check, first: Sequence[str], second: Sequence[str]) -> bool:
+    return any(check.engine.related(one, other) for one in first for other in second)
+
+
+class Group:
+    """All uses of one member."""
+
+    def __init__(
+        self, reader: Reader, member: Member, sources: Sequence[Source] | None = None
+    ) -> None:
+        self.reader = reader
+        self.name = member.name
+        check = reader.check
+        self.uses = _uses(reader, self.name, reader.own_sources() if sources is None else sources)
+        self._reaches = {it: _reach(check, Member(it)) for it in {*self.uses, member.term}}
+        self.terms = self._joined_to(member.term)
+        start = self._reaches[member.term]
+        if not start.settled and not self._defining & self.terms:
+            # The owner's type is not known. If one member alone has the name, that one is meant.
+            candidates = [it for it in sorted(self._defining) if self._reaches[it].filed]
+            joined = self._joined_to(candidates[0]) if candidates else set()
+            if joined >= self._defining and not check.engine.class_members.get(self.name):
+                self.terms = joined or self.terms
+        reaches = [self._reaches[it] for it in self.terms]
+        self.tables = frozenset(it for reach in reaches for it in reach.filed)
+        self.entries = tuple(dict.fromkeys(it for reach in reaches for it in reach.entries))
+        self._classes = tuple({it for reach in reaches for it in reach.classes})
+
+    @cached_property
+    def _defining(self) -> set[str]:
+        return {
+            term
+            for term, found in self.uses.items()
+            if "." in term and any(it.role == "define" for it in found)
+        }
+
+    def _joined_to(self, term: str) -> set[str]:
+        joined = {term}
+        filed, tables = set(self._reaches[term].filed), set(self._reaches[term].tables)
+        while fresh := {
+            other: reach
+            for other, reach in self._reaches.items()
+            if other not in joined and (reach.filed & tables or reach.tables & filed)
+        }:
+            joined.update(fresh)
+            for reach in fresh.values():
+                filed |= reach.filed
+                tables |= reach.tables
+        return joined
+
+    @cached_property
+    def certain(self) -> list[Site]:
+        found = (site for term in self.terms for site in self.uses.get(term, ()))
+        return in_order(replace(it, sure=bool(self.tables)) for it in found)
+
+    @cached_property
+    def possible(self) -> list[Site]:
+        """Uses on owners of unknown type, which may be this member or another."""
+        found = [
+            replace(site, sure=False)
+            for term, reach in self._reaches.items()
+            if term not in self.terms and not reach.settled
+            if not (reach.classes and self.tables)
+            or _related(self.reader.check, reach.classes, self._classes)
+            for site in self.uses.get(term, ())
+        ]
+        return in_order(found) if found and "" not in self.tables and self.escapes else []
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether nothing else has the name, so that the possible uses can hardly mean another."""
+        of_engine = self.reader.check.engine.class_members.get(self.name, [])
+        if self.entries:
+            return bool(of_engine)
+        return not of_engine and self._defining <= self.terms
+
+    @cached_property
+    def escapes(self) -> bool:
+        """Whether the owner is ever handed on or indexed, so that other code may reach into it."""
+        if self._classes or not self.tables:
+            return True
+        if self.entries and all(it.group.endswith(".") or not it.group for it in self.entries):
+            return False
+        return any(self._is_handed_on(table or "_G") for table in self.tables)
+
+    def _is_handed_on(self, path: str) -> bool:
+        reader, parts = self.reader, path.split(".")
+        root = parts[0]
+        if root[0] in "%@":
+            return True
+        prefixes = [".".join(parts[: depth + 1]) for depth in range(len(parts))]
+        holders = list(reader.check.holders(root if root[0] == "#" else USES + root))
+        for source in holders:
+            reads = reader.body(source).reads
+            if any(not _HANDED_ON.isdisjoint(reads.get(it, [])[2::3]) for it in prefixes):
+                return True
+        return root[0] == "#" and any(_local_is_handed_on(reader, it, root) for it in holders)
+
+
+def _local_is_handed_on(reader: Reader, source: Source, root: str) -> bool:
+    return any(
+        type(child) is Name and child.term == root
+        for node in descendants(reader.tree(source).body)
+        if type(node) is not Field or node.colon
+        for child in children(node)
+    )

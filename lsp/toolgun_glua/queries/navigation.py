@@ -1,0 +1,170 @@
+"""Definitions, references and highlights."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from toolgun_glua.project.source import Source
+from toolgun_glua.queries import members, registered
+from toolgun_glua.queries.comments import start_of_comments
+from toolgun_glua.queries.reader import Reader, Role, Site, in_order
+from toolgun_glua.queries.registered import Named
+from toolgun_glua.queries.subject import Files, Member, Subject, Target, loads, mentions, subject_at
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import FUNCTION_SHIFT
+from toolgun_glua.syntax.lexer import NAME
+from toolgun_glua.syntax.tree import Assign, Call, Local
+from toolgun_glua.workspace import Workspace
+
+
+def definition(workspace: Workspace, path: Path, offset: int) -> list[Site]:
+    reader = Reader(workspace, path)
+    subject = subject_at(reader, reader.source, offset)
+    return definitions_of(reader, subject) if subject else []
+
+
+def references(
+    workspace: Workspace, path: Path, offset: int, with_declaration: bool = True
+) -> list[Site]:
+    reader = Reader(workspace, path)
+    subject = subject_at(reader, reader.source, offset)
+    if subject is None:
+        return []
+    found = references_to(reader, subject.target)
+    if with_declaration:
+        return found
+    # Later assignments are uses.
+    if isinstance(subject.target, Local):
+        return found[1:]
+    return [it for it in found if it.role != "define" or it.context >> FUNCTION_SHIFT]
+
+
+def highlights(workspace: Workspace, path: Path, offset: int) -> list[Site]:
+    reader = Reader(workspace, path)
+    subject = subject_at(reader, reader.source, offset)
+    if subject is None or isinstance(subject.target, Files):
+        return []
+    return references_to(reader, subject.target, [reader.source])
+
+
+def links(workspace: Workspace, path: Path) -> list[tuple[int, int, Path]]:
+    """The span of each quoted path that names one Lua file, and that file."""
+    reader = Reader(workspace, path)
+    text = reader.text(reader.source)
+    return [
+        (*inner, files[0].path)
+        for start, end, files in loads(reader, reader.source)
+        if len(files) == 1 and (inner := registered.inside_quotes(text, start, end))[0] > start
+    ]
+
+
+def definitions_of(
+    reader: Reader, subject: Subject, max_files: int = members.MAX_FILES
+) -> list[Site]:
+    target = subject.target
+    here = Site(reader.source, subject.start, subject.end, "read", subject.context)
+    if isinstance(target, Files):
+        return [Site(source, 0, 0, "define") for source in target.sources]
+    if isinstance(target, Named):
+        return _counterparts(reader, target, here)
+    if isinstance(target, Member):
+        found = members.definitions(reader, target, max_files)
+        if not found and target.term[0] == "%" and not target.owner:
+            return _class_itself(reader, target.term)
+        # A name that each realm defines for itself leads to this realm's definition.
+        return [it for it in found if not here.realms or it.realms & here.realms] or found
+    # From the declaration of an alias, on to what it stands for.
+    goes_on = (
+        subject.start == target.start and terms.is_path(subject.term) and subject.term[0] != "#"
+    )
+    if goes_on and (found := members.definitions(reader, Member(subject.term))):
+        return found
+    own = local_sites(reader, target)
+    return [it for it in own if it.role == "define"][1:] or own[:1] if target.forward else own[:1]
+
+
+def _class_itself(reader: Reader, term: str) -> list[Site]:
+    root, _, name = terms.unescape(term[1:]).partition(" ")
+    kinds = (kind for kind, it in registered.CLASSES.items() if it == root)
+    return [site for kind in kinds for site in registered.declarations(reader, Named(kind, name))]
+
+
+def _counterparts(reader: Reader, named: Named, here: Site) -> list[Site]:
+    """From a sender to the receivers and back; from any other use to the declaration."""
+    if named.kind not in ("net message", "hook"):
+        return registered.declarations(reader, named)
+    found = references_to(reader, named)
+    mine = [it for it in found if (it.source, it.start) == (here.source, here.start)]
+    wanted: tuple[Role, ...] = ("listen", "call", "define")
+    if mine and mine[0].role == "listen":
+        wanted = ("call", "define", "listen")
+    for role in wanted:
+        if others := [it for it in found if it.role == role and it not in mine]:
+            if named.kind == "net message":
+                return [it for it in others if it.realms != here.realms] or others
+            return others
+    return mine
+
+
+def references_to(
+    reader: Reader,
+    target: Target,
+    sources: Sequence[Source] | None = None,
+    *,
+    doubtful: bool = False,
+) -> list[Site]:
+    """`doubtful` adds uses on owners of unknown type even when other members have the name too."""
+    if isinstance(target, Local):
+        return local_sites(reader, target)
+    if isinstance(target, Files):
+        return _loaders(reader, target)
+    if isinstance(target, Named) and (target.kind != "hook" or not NAME.fullmatch(target.name)):
+        return registered.sites(reader, target, sources)
+    member = Member(f"GM.{target.name}") if isinstance(target, Named) else target
+    group = members.Group(reader, member, sources)
+    found = list(group.certain)
+    if doubtful or group.is_alone or not group.tables:
+        found += group.possible
+    if "GM" in group.tables:
+        # The gamemode's methods are the hooks' last listeners.
+        found = [
+            replace(it, role="listen") if it.role == "define" else it for it in found if it.sure
+        ]
+        found += registered.sites(reader, Named("hook", member.name), sources)
+    return in_order(found)
+
+
+def local_sites(reader: Reader, local: Local) -> list[Site]:
+    """The declaration comes first. That of the hidden `self` is empty."""
+    source = reader.source
+    found = [Site(source, local.start, local.end, "define")]
+    for name, parent in mentions(reader, source, local):
+        role: Role = "call" if isinstance(parent, Call) and parent.callee is name else "read"
+        if isinstance(parent, Assign) and name in parent.targets:
+            role = "define"
+        found.append(Site(source, name.start, name.end, role, name.context))
+    for function in reader.body(source).functions[1:]:
+        if function.start <= local.start <= local.visible_from < function.end and _is_parameter(
+            reader.text(source), function.start, local
+        ):
+            text = reader.text(source)
+            tag = re.compile(rf"---\s?@param\s+({re.escape(local.name)})\b")
+            matches = tag.finditer(text, start_of_comments(text, function.start), function.start)
+            found += (Site(source, *it.span(1)) for it in matches)
+    return found
+
+
+def _is_parameter(text: str, function_start: int, local: Local) -> bool:
+    return local.start < local.end and text.find(")", function_start, local.start) < 0
+
+
+def _loaders(reader: Reader, files: Files) -> list[Site]:
+    askers = {it for target in files.sources for it, _ in reader.check.graph.askers(target)}
+    return in_order(
+        Site(source, *registered.inside_quotes(reader.text(source), start, end), "call")
+        for source in askers
+        for start, end, targets in loads(reader, source)
+        if not set(targets).isdisjoint(files.sources)
+    )

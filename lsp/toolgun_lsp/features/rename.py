@@ -1,0 +1,46 @@
+"""Rename. A refusal reaches the user as the request's error."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from toolgun_glua.queries.rename import Unsafe, prepare, rename
+from toolgun_glua.workspace import Workspace
+from toolgun_lsp.places import Places
+from toolgun_lsp.positions import Positions
+from toolgun_lsp.session import Session
+from toolgun_lsp.typed import on_current_text
+
+T = TypeVar("T")
+
+
+def register(session: Session) -> None:
+    async def answer(uri: str, query: Callable[[Workspace, Path, Positions], T]) -> T | None:
+        try:
+            return await on_current_text(session, uri, query)
+        except Unsafe as refusal:
+            raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
+
+    @session.server.feature(types.TEXT_DOCUMENT_PREPARE_RENAME)
+    async def on_prepare(params: types.PrepareRenameParams) -> types.Range | None:
+        def query(workspace: Workspace, path: Path, positions: Positions) -> types.Range:
+            return positions.range(*prepare(workspace, path, positions.offset(params.position)))
+
+        await session.analysis.indexed.wait()
+        return await answer(params.text_document.uri, query)
+
+    @session.server.feature(types.TEXT_DOCUMENT_RENAME)
+    async def on_rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
+        def query(workspace: Workspace, path: Path, positions: Positions) -> types.WorkspaceEdit:
+            edits = rename(workspace, path, positions.offset(params.position), params.new_name)
+            for document in list(session.documents.values()):
+                if document.analysed(workspace) is None:
+                    raise Unsafe(f"{document.path.name} changed on disk. Reload or save it first.")
+            return Places(session, workspace).changes(edits.items())
+
+        # A use in a file that was written a moment ago must not be left behind.
+        await session.analysis.scan()
+        return await answer(params.text_document.uri, query)

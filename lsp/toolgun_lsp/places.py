@@ -1,0 +1,85 @@
+"""Places in any file, as one editor names and counts them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsprotocol import types
+
+from toolgun_glua.findings import Edit
+from toolgun_glua.queries.outline import Kind
+from toolgun_glua.queries.reader import Site
+from toolgun_glua.workspace import Workspace
+from toolgun_lsp.positions import Positions
+from toolgun_lsp.session import Session
+
+_Kind = types.SymbolKind
+SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
+    "function": _Kind.Function,
+    "method": _Kind.Method,
+    "table": _Kind.Namespace,
+    "variable": _Kind.Variable,
+    "constant": _Kind.Constant,
+    "field": _Kind.Field,
+    "file": _Kind.File,
+    "net message": _Kind.Event,
+    "hook": _Kind.Event,
+    "timer": _Kind.Event,
+    "entity": _Kind.Class,
+    "weapon": _Kind.Class,
+    "effect": _Kind.Class,
+    "tool": _Kind.Class,
+    "panel": _Kind.Class,
+    "type": _Kind.Class,
+    "convar": _Kind.Property,
+    "command": _Kind.Function,
+    "font": _Kind.Constant,
+}
+
+
+class Places:
+    """Lasts for one job on the analysis's thread."""
+
+    def __init__(self, session: Session, workspace: Workspace) -> None:
+        self._session = session
+        self._workspace = workspace
+        self._files: dict[Path, tuple[str, Positions]] = {}
+
+    def _file(self, path: Path) -> tuple[str, Positions]:
+        if path not in self._files:
+            positions = self._session.positions(self._workspace.text(path))
+            self._files[path] = self._session.uri(path), positions
+        return self._files[path]
+
+    def uri(self, path: Path) -> str:
+        return self._file(path)[0]
+
+    def range(self, path: Path, start: int, end: int) -> types.Range:
+        return self._file(path)[1].range(start, end)
+
+    def offset(self, path: Path, position: types.Position) -> int:
+        return self._file(path)[1].offset(position)
+
+    def location(self, site: Site) -> types.Location:
+        path = site.source.path
+        return types.Location(self.uri(path), self.range(path, site.start, site.end))
+
+    def changes(self, edits: Iterable[tuple[Path, Iterable[Edit]]]) -> types.WorkspaceEdit:
+        """With the documents' versions where the editor takes them, so that none lands late."""
+        changed = {
+            path: [types.TextEdit(self.range(path, it.start, it.end), it.text) for it in listed]
+            for path, listed in edits
+        }
+        if not self._session.capability("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit({self.uri(path): it for path, it in changed.items()})
+        versions = {path: it.version for path, it in list(self._session.documents.items())}
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(
+                    types.OptionalVersionedTextDocumentIdentifier(
+                        self.uri(path), versions.get(path)
+                    ),
+                    listed,
+                )
+                for path, listed in changed.items()
+            ]
+        )

@@ -1,0 +1,107 @@
+import pytest
+
+from tests.e2e.clients import write
+from toolgun.code_answers import PAGE_SIZE
+from toolgun.errors import ToolgunError
+from toolgun.process.services import Services
+from toolgun.tools import code
+from toolgun.tools.declare import Call
+
+SHOP, HUD = "lua/autorun/server/shop.lua", "lua/autorun/client/hud.lua"
+FILES = {
+    SHOP: """Shop = {}
+util.AddNetworkString("sold")
+-- Takes the money.
+function Shop.Sell(buyer)
+    net.Start("sold") net.Send(buyer)
+    hook.Run("Sold", buyer:Nick())
+end
+CreateConVar("shop_tax", "1")
+concommand.Add("shop_sell", function(ply) Shop.Sell(ply) end)
+""",
+    HUD: 'net.Receive("sold", print)\nhook.Add("HUDPaint", "shop", print)\n',
+    "lua/entities/till.lua": 'AddCSLuaFile()\nENT.PrintName = "Till"\nfunction ENT:Ring() end\n',
+}
+
+
+@pytest.fixture
+async def ask(tmp_path):
+    async def call(tool, **arguments):
+        return (await getattr(code, tool).invoke(Call(services), arguments)).text
+
+    async with Services(write(tmp_path, FILES)) as services:
+        yield call
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"name": "Shop.Sell"},
+        {"name": "Sell"},
+        {"name": "Sell", "path": SHOP},
+        {"name": "Sell", "path": SHOP, "line": 9},
+        {"path": SHOP.replace("/", "\\"), "line": 9, "column": 50},
+    ],
+)
+async def test_by_name_or_position(ask, where):
+    assert "Takes the money." in await ask("code_hover", **where)
+    definition = f"{SHOP} (server)\n  4:15 [set] function Shop.Sell(buyer)"
+    assert await ask("code_definition", **where) == f"1 definition.\n{definition}"
+    assert f"2 references in 1 file.\n{definition}\n  9:48" in await ask("code_references", **where)
+
+
+async def test_strings_classes_and_the_game(ask):
+    assert HUD in await ask("code_definition", path=SHOP, line=5, name="sold")
+    assert "3 references in 2 files" in await ask("code_references", name="sold")
+    assert "lua/entities/till.lua" in await ask("code_definition", name="till")
+    assert "function ENT:Ring()" in await ask("code_definition", name="till:Ring")
+    assert "part of the game" in await ask("code_definition", name="net.Send")
+    assert "1 of them doubtful" in await ask("code_references", name="Player:Nick")
+
+
+async def test_symbols(ask):
+    assert f"Shop.Sell (function, server) {SHOP}:4" in await ask("code_symbols", name="sell")
+    assert "\n4-7 function Shop.Sell(buyer)\n" in await ask("code_symbols", path=SHOP)
+    assert "Shop" not in await ask("code_symbols", path="lua/entities")
+
+
+async def test_overview(ask):
+    summary = await ask("addon_overview")
+    for line in (
+        f"- server (1): {SHOP}",
+        "Entities (1): till",
+        "Hooks of the game (1): HUDPaint",
+        "Other hooks (1): Sold",
+        "Convars (1): shop_tax",
+        "Commands (1): shop_sell",
+    ):
+        assert line in summary.splitlines()
+    net = await ask("addon_overview", section="net")
+    assert net == f"sold: sent {SHOP}:5 (server); received {HUD}:1 (client)"
+    assert 'entity till "Till"' in await ask("addon_overview", section="classes")
+    assert "client lua/autorun/client/: hud.lua" in await ask("addon_overview", section="files")
+
+
+async def test_a_new_file_is_seen_and_paged(ask, tmp_path):
+    await ask("code_references", name="Shop.Sell")
+    write(tmp_path, {"lua/z.lua": "Shop.Sell()\n" * PAGE_SIZE})
+    assert (await ask("code_references", name="Shop.Sell")).endswith("page=2.")
+    assert len((await ask("code_references", name="Shop.Sell", page=2)).splitlines()) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Give a name"),
+        ({"name": "Shop.Sel"}, "Similar: Shop.Sell"),
+        ({"line": 3}, "path of a Lua file"),
+        ({"path": SHOP, "line": 99, "column": 1}, "only 10 lines"),
+        ({"path": SHOP, "line": 1}, "name or column"),
+        ({"path": SHOP, "line": 1, "name": "x"}, "The line is: Shop = "),
+        ({"path": "gone.lua", "name": "x"}, "does not exist"),
+        ({"name": "Sell", "page": 2}, "no page 2"),
+    ],
+)
+async def test_errors_say_what_to_do(ask, arguments, message):
+    with pytest.raises(ToolgunError, match=message):
+        await ask("code_references", **arguments)
