@@ -4,7 +4,8 @@
         [--luals PROGRAM --luals-library DIR] [--glua-ls PROGRAM --glua-annotations DIR]
 
 A keystroke changes the name in a call of an undefined global in the middle of the file, and counts
-as answered when a diagnostic names the new one. Requests go to seeded places in the 1,000-line
+as answered when a diagnostic names the new one. The call's table has a key twice, so that there is
+also something to report that needs no other file. Requests go to seeded places in the 1,000-line
 file. Every server has its default settings, so its figure includes any delay that it adds itself.
 """
 
@@ -21,7 +22,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -63,7 +64,7 @@ class Document:
         self.lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
         starts = [n for n, it in enumerate(self.lines) if re.match(r"(local )?function ", it)]
         self.line = min(starts, key=lambda n: abs(n - len(self.lines) // 2))
-        self.lines.insert(self.line, f"{self.probe}()")
+        self.lines.insert(self.line, f"{self.probe}({{key = 1, key = 2}})")
         item = {"uri": self.uri, "languageId": "lua", "version": 1, "text": "\n".join(self.lines)}
         client.notify("textDocument/didOpen", {"textDocument": item})
 
@@ -137,13 +138,11 @@ class Run:
             client.notify("initialized", {})
             yield Document(client, self.medium)
         finally:
-            # toolgun's shared process would stay a while, and the next start would be no start.
+            # toolgun's shared process stays a moment. Until it has gone, a start is no start.
             shared = [psutil.Process(pid) for pid in self._shared_processes()]
             client.close()
-            for process in shared:
-                with suppress(psutil.NoSuchProcess):
-                    process.terminate()
-            psutil.wait_procs(shared, 30)
+            for process in psutil.wait_procs(shared, 30)[1]:
+                process.terminate()
 
     def _shared_processes(self) -> list[int]:
         records = self.home.rglob("processes/*.json")
@@ -152,7 +151,9 @@ class Run:
 
     def start(self, label: str, document: Document) -> None:
         client = document.client
-        arrived, report = client.wait(document.is_report)
+        arrived, report = client.wait(
+            lambda it: document.is_report(it) and it["params"]["diagnostics"]
+        )
         self.times[f"{label}: first diagnostics"].append(arrived - client.started)
         if not document.shows_probe(report):
             arrived = client.wait(document.shows_probe)[0]

@@ -14,12 +14,15 @@ from pathlib import Path
 from lsprotocol import types
 
 from toolgun_glua.findings import Finding, Related
+from toolgun_glua.queries.early import early_findings
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.session import Document, Session
 
 PAUSE_SECONDS = 0.15
 MAX_PER_FILE = 1000
+FILES_WORTH_WAITING = 20
+"""With more files than this to read, an open file's syntax is reported ahead of them."""
 
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
@@ -80,19 +83,31 @@ class _Publisher:
         # What the editor shows: the text, the document's version, and the findings.
         self._shown: dict[Path, tuple[str, int | None, Sequence[Finding]]] = {}
         self._uris: dict[Path, str] = {}
+        self._early: dict[Path, Document] = {}
 
     async def run(self) -> None:
         session = self._session
         changed = session.changes()
         while await changed.wait():
-            # Before that, a global from a file not yet read would count as undefined.
-            await session.analysis.indexed.wait()
             changed.clear()
             documents = dict(session.documents)
+            if not session.analysis.indexed.is_set():
+                # A global from a file not yet read would count as undefined.
+                await self._while_indexing(documents)
+                continue
             for job in (self._open_files, self._closed_files):
                 await session.analysis.run_steps(partial(job, documents, changed), self._send)
                 if changed.is_set() or not await _pause(changed):
                     break
+
+    async def _while_indexing(self, documents: dict[Path, Document]) -> None:
+        analysis = self._session.analysis
+        done, total = analysis.indexing or (0, 0)
+        for path, document in documents.items() if total - done > FILES_WORTH_WAITING else ():
+            if self._early.get(path) is not document:
+                self._early[path] = document
+                report = partial(self._report, path=path, document=document, early=True)
+                self._send([await analysis.run(report)])
 
     def _send(self, reports: list[types.PublishDiagnosticsParams | None]) -> None:
         for report in filter(None, reports):
@@ -124,12 +139,12 @@ class _Publisher:
                 yield self._report(workspace, path, None)
 
     def _report(
-        self, workspace: Workspace, path: Path, document: Document | None
+        self, workspace: Workspace, path: Path, document: Document | None, early: bool = False
     ) -> types.PublishDiagnosticsParams | None:
         """The file's diagnostics, unless the editor has them already."""
         try:
-            findings = workspace.findings(path)
-            if not (findings or document or path in self._shown):
+            findings = early_findings(workspace, path) if early else workspace.findings(path)
+            if not (findings or (document and not early) or path in self._shown):
                 return None
             text = document.analysed(workspace) if document else workspace.text(path)
             version = document.version if document else None

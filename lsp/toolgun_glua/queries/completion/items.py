@@ -61,9 +61,13 @@ Offer: TypeAlias = tuple[str, float, Callable[[str], Item | None]]
 
 
 def matcher(prefix: str) -> Callable[[str], object]:
-    """Accepts labels that have the typed letters in order. The client does the finer matching."""
-    parts = (f"[^{it}]*+{it}" for it in map(re.escape, prefix[:200]))
-    return re.compile("".join(parts), re.IGNORECASE).match
+    """Accepts labels with the typed letters in order, the first at the start of a word."""
+    if not prefix:
+        return bool
+    first, *rest = map(re.escape, prefix[:200])
+    word_start = "(?:(?<![A-Za-z].)|(?<=[a-z][A-Z])|(?<=[A-Z])(?=[a-z]))" * prefix[0].isalpha()
+    later = "".join(f"[^{it}]*+{it}" for it in rest)
+    return re.compile(f"(?i:{first}){word_start}(?i:{later})").search
 
 
 def best(offers: Iterable[Offer], prefix: str) -> tuple[list[Item], bool]:

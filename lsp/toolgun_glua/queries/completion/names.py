@@ -82,8 +82,8 @@ class Names:
                 total = score + items.by_popularity(self.api, entry)
                 if entry.name in counts:
                     total += items.by_use(counts[entry.name])
-                if entry.kind == "value" and entry.type in self._enums:
-                    total += EXPECTED
+                if not entry.group and entry.type.startswith("number{"):
+                    total += EXPECTED if entry.type in self._enums else -2
                 yield entry.name, total, partial(self.describe_entry, entry)
 
     def of_table(self, table: str, score: float, uses: str) -> Iterator[Offer]:
