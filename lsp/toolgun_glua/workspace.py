@@ -15,6 +15,7 @@ from typing import Any, Final, TypeVar
 from msgspec import Struct
 
 from toolgun_glua.api.view import Api
+from toolgun_glua.assets import Assets
 from toolgun_glua.findings import Finding
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import Engine
@@ -25,7 +26,7 @@ from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Checked, Placement, Source, Stamp
 from toolgun_glua.project.survey import Survey, scanned
 from toolgun_glua.realms import ALL, Realms
-from toolgun_glua.rules import registry
+from toolgun_glua.rules import missing_asset, registry
 from toolgun_glua.settings import comments, verdict
 from toolgun_glua.settings.model import Policy
 from toolgun_glua.summary.build import body_of, refusal, summarise
@@ -55,10 +56,12 @@ class Workspace:
         *,
         cache: Path | None = None,
         libraries: Sequence[Path] = (),
+        assets: Assets | None = None,
     ) -> None:
         """`libraries` are read but not checked. The game's own Lua may be one of them."""
         self.roots = [Path(os.path.abspath(root)) for root in roots]
         self._libraries = list(libraries)
+        self._assets = assets
         self._engine = Engine(api)
         self._survey = Survey()
         self._joined = Joined()
@@ -111,6 +114,8 @@ class Workspace:
                 self._remove(source)
             yield done, len(changed)
         yield from self._refresh_game()
+        if self._assets:
+            missing_asset.refresh(self._assets, self._own())
 
     def set_buffer(self, path: Path, text: str) -> None:
         key = disk.key_of(path)
@@ -226,7 +231,9 @@ class Workspace:
 
     def examine(self, source: Source) -> Check:
         graph = self._settle()
-        return Check(source, self.body(source), self._joined.index, self._engine, graph)
+        check = Check(source, self.body(source), self._joined.index, self._engine, graph)
+        check.assets = self._assets
+        return check
 
     def body(self, source: Source) -> Body:
         """The file's decoded body. It is shared, so it must not be changed."""
@@ -266,7 +273,8 @@ class Workspace:
         return source.policy
 
     def _settle(self) -> LoadGraph:
-        return self._joined.settle(self.api.fingerprint + self._game_fingerprint)
+        content = self._assets.fingerprint if self._assets else ""
+        return self._joined.settle(self.api.fingerprint + self._game_fingerprint + content)
 
     def _drop_misplaced(self, *, files_changed: bool) -> None:
         """Remove what is gone, and what has to be added anew because it has another place now.

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from toolgun_glua.api.model import Entry
+from toolgun_glua.assets import Assets
 from toolgun_glua.link import targets
 from toolgun_glua.link.engine import Engine
 from toolgun_glua.link.index import Index
@@ -35,6 +36,8 @@ _RUN_WHERE_REGISTERED = ("net.Receive.:>2", "timer.Simple.:>2", "timer.Create.:>
 
 
 class Check(Resolver):
+    assets: Assets | None = None
+
     def __init__(
         self, source: Source, body: Body, index: Index, engine: Engine, graph: LoadGraph
     ) -> None:

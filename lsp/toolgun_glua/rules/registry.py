@@ -37,6 +37,7 @@ _MODULES: Final = (
     "net_mismatch",
     "missing_include",
     "missing_addcslua",
+    "missing_asset",
     "file_case",
     "client_injection",
     "per_frame_cost",

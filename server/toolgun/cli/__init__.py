@@ -14,7 +14,9 @@ COMMANDS = {
     "rule": "explain a rule of the checker, or list them",
     "wiki": "read, search and sync the Garry's Mod wiki",
     "run": "run Lua in the game",
+    "map": "read, validate, compile and edit Hammer maps",
     "call": "call any of the agents' tools, or list them",
+    "setup": "tell an editor or a coding agent about toolgun",
     "lsp": "serve an editor, over stdio",
     "mcp": "serve a coding agent, over stdio",
 }

@@ -13,6 +13,7 @@ from pathlib import Path
 from toolgun import home, knowledge, wiki_access
 from toolgun.errors import ToolgunError
 from toolgun.game.locate import game_libraries
+from toolgun.maps.content import Content, installed_game
 from toolgun.report import terminal, text
 from toolgun.report.model import Located, Locator, relative
 from toolgun_glua.api.view import Api
@@ -94,7 +95,9 @@ class _Run:
             raise ToolgunError("--update-baseline needs --baseline FILE.")
         paths = [path for named in args.paths for path in _existing(named)]
         cache = None if args.no_cache else home.cache("analysis")
-        self.workspace = Workspace(paths, Api(), cache=cache, libraries=game_libraries())
+        self.workspace = Workspace(
+            paths, Api(), cache=cache, libraries=game_libraries(), assets=Content(installed_game())
+        )
         absolute = any(path.is_absolute() for path in args.paths)
         self.locator = Locator(str if absolute else relative, self.workspace.text)
 

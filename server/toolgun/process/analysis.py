@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from toolgun import home
 from toolgun.game.locate import game_libraries
+from toolgun.maps.content import Content, installed_game
 from toolgun_glua.api.view import Api
 from toolgun_glua.workspace import Workspace
 
@@ -157,7 +158,8 @@ class Analysis:
 
     def _open(self, roots: list[Path]) -> Workspace:
         api, cache = self._load_api(None), home.cache("analysis")
-        return Workspace(roots, api, cache=cache, libraries=game_libraries())
+        content = Content(installed_game())
+        return Workspace(roots, api, cache=cache, libraries=game_libraries(), assets=content)
 
     def _take_api(self, workspace: Workspace) -> tuple[Api, bool]:
         api = self._load_api(workspace)

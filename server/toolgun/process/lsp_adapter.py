@@ -2,6 +2,7 @@
 
 import asyncio
 
+from toolgun.maps.completion import MapStrings
 from toolgun.process.services import Services
 from toolgun.tools.declare import Connection
 from toolgun_lsp import server
@@ -26,6 +27,6 @@ async def serve(
     def name_client(name: str) -> None:
         connection.client = name
 
-    await server.serve(
-        reader, writer, Host(services.version, services.analysis, documentation, name_client)
-    )
+    from_maps = [MapStrings()]
+    host = Host(services.version, services.analysis, documentation, name_client, from_maps)
+    await server.serve(reader, writer, host)

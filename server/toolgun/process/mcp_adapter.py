@@ -48,6 +48,7 @@ def create_server(catalog: Catalog, services: Services, connection: Connection) 
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         note_client(context)
+        connection.has_map = await asyncio.to_thread(services.maps.has_map)
         return types.ListToolsResult(tools=[_listed(tool) for tool in catalog.offered(connection)])
 
     async def call_tool(

@@ -13,8 +13,11 @@ from toolgun.errors import ToolgunError
 
 if TYPE_CHECKING:
     from toolgun.game.games import Games
+    from toolgun.maps.library import Library
     from toolgun.process.analysis import Analysis
     from toolgun.process.wiki_keeper import WikiKeeper
+    from toolgun.running.compiler import GameCompiler
+    from toolgun.running.jobs import Jobs
     from toolgun.tools.declare import Connection
     from toolgun_glua.api.dump import RealmDump
     from toolgun_glua.api.view import Api
@@ -106,6 +109,26 @@ class Services:
         games.start()
         self._started.push_async_callback(games.close)
         return games
+
+    @cached_property
+    def maps(self) -> Library:
+        from toolgun.maps.library import Library
+
+        return Library(self.root)
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        from toolgun.running.jobs import Jobs
+
+        jobs = Jobs()
+        self._started.push_async_callback(jobs.close)
+        return jobs
+
+    @cached_property
+    def compiler(self) -> GameCompiler:
+        from toolgun.running.compiler import GameCompiler
+
+        return GameCompiler(self.games)
 
     async def api(self) -> Api:
         """All layers of the API as they are now."""

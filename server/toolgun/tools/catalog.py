@@ -25,7 +25,10 @@ class Catalog:
         )
 
     def offered(self, connection: Connection) -> list[Tool[Any]]:
-        return [tool for tool in self.tools.values() if not _refusal(tool, connection)]
+        # Map tools that are not listed can still be called: the map may be newer than the list.
+        unlisted = "maps" if connection.toolsets is None and not connection.has_map else None
+        tools = (tool for tool in self.tools.values() if tool.toolset != unlisted)
+        return [tool for tool in tools if not _refusal(tool, connection)]
 
     def find(self, name: str, connection: Connection) -> Tool[Any]:
         if name not in self.tools:

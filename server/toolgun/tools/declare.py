@@ -39,6 +39,8 @@ class Connection:
 
     toolsets: Collection[str] | None = None
     """None stands for the default ones."""
+    has_map: bool = True
+    """Whether the default ones include `maps`."""
     read_only: bool = False
     game: str | None = None
     """The id of the selected game."""
@@ -121,7 +123,10 @@ class Tool(Generic[P]):
             )
             for p in parameters
         ]
-        return msgspec.defstruct(self.name, fields, kw_only=True)
+        # An argument that is a keyword of Python is declared with `_` after it, as `async_` is.
+        return msgspec.defstruct(
+            self.name, fields, kw_only=True, rename=lambda name: name.removesuffix("_")
+        )
 
     @cached_property
     def schema(self) -> dict[str, Any]:

@@ -13,7 +13,8 @@ from toolgun_glua.rules.registry import RULES
 ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("name", RULES)
+# The examples of missing-asset need a game's content, and are run in tests/maps.
+@pytest.mark.parametrize("name", [it for it in RULES if it != "missing-asset"])
 def test_the_bad_example_gives_the_rule_and_the_good_one_nothing(tmp_path, name):
     assert name in [it.rule for it in all_findings(build(tmp_path / "bad", RULES[name].bad))]
     assert name not in [it.rule for it in check(tmp_path / "good", RULES[name].good)]

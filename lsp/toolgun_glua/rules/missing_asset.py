@@ -1,0 +1,130 @@
+"""A model, material or sound is not among the files of the addon or of the game.
+
+The game shows an ERROR sign or a purple checkerboard, or plays nothing. The rule runs only where
+Garry's Mod is installed, and searches the workspace, the game, its addons, the Workshop and other
+Source games.
+
+Players may have content that this machine lacks. So it warns only when the name is a near miss of
+a file that exists, or lies in a folder that only this workspace has. In a folder that the game has,
+it leaves a note, and otherwise it is silent. It is also silent in files that ask `file.Exists`,
+`IsMounted` or `util.IsValidModel`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+from zlib import crc32
+
+from toolgun_glua.assets import Assets, Kind, files_for
+from toolgun_glua.findings import Finding, Severity
+from toolgun_glua.rules.rule import Rule
+from toolgun_glua.summary import terms
+
+if TYPE_CHECKING:
+    from toolgun_glua.link.check import Check
+    from toolgun_glua.project.source import Source
+
+_FUNCTIONS: Final[dict[str, Kind]] = {
+    **dict.fromkeys(("Model", "util.PrecacheModel", "ClientsideModel"), "model"),
+    **dict.fromkeys(("Material", "surface.GetTextureID"), "material"),
+    **dict.fromkeys(("Sound", "util.PrecacheSound", "surface.PlaySound", "sound.Play"), "sound"),
+    **dict.fromkeys(("EmitSound", "CreateSound", "SoundDuration"), "sound"),
+}
+_METHODS: Final[dict[str, Kind]] = {
+    "SetModel": "model",
+    "EmitSound": "sound",
+    **dict.fromkeys(("SetMaterial", "SetImage", "SetIcon"), "material"),
+}
+_MODEL_FIELDS: Final = (".ViewModel", ".WorldModel")
+_GUARDS: Final = ("file.Exists", "IsMounted", "util.IsValidModel", "engine.GetGames")
+_DIGITS: Final = re.compile(r"\d")
+_ASKED: Final = re.compile(r"^!asset (\S+) (.*)$", re.MULTILINE)
+
+
+def refresh(assets: Assets, sources: list[Source]) -> None:
+    """Look at the disk, and outdate the findings that rest on loose files that came or went."""
+    roots = map(Path, sorted({it.place.root for it in sources} - {""}))
+    assets.refresh(it.parent if it.name.lower() == "lua" else it / "content" for it in roots)
+    for source in sources if assets.fingerprint else ():
+        needs = source.checked.needs if source.checked else ""
+        asked = _ASKED.findall(needs) if "!asset " in needs else ()
+        if any(answer != _loose_state(assets, path) for answer, path in asked):
+            source.checked = None
+
+
+def _loose_state(assets: Assets, path: str) -> str:
+    if assets.is_loose(path):
+        return "found"
+    return str(crc32(ascii(assets.own_in(path.rpartition("/")[0])).encode()))
+
+
+def _check(check: Check) -> Iterator[Finding]:
+    assets = check.assets
+    if not assets or not assets.fingerprint or any(it in check.body.calls for it in _GUARDS):
+        return
+    for kind, name, span in _references(check):
+        # A material without a folder is usually one that `CreateMaterial` made.
+        if not (files := files_for(kind, name)) or "/" not in name or not name.isprintable():
+            continue
+        files += [it[:-3] + "vtf" for it in files if it.endswith(".vmt")]
+        if any(map(assets.is_packed, files)) or not assets.covers(files[0]):
+            continue
+        check.needs.update(f"!asset {_loose_state(assets, it)} {it}" for it in files)
+        if not any(map(assets.is_loose, files)) and (verdict := _verdict(assets, files[0])):
+            severity, advice = verdict
+            yield Finding(*span, RULE.name, severity, f"`{files[0]}` was not found.{advice}")
+
+
+def _references(check: Check) -> Iterator[tuple[Kind, str, tuple[int, int]]]:
+    for term, calls in check.body.calls.items():
+        position = int(term == "CreateSound")
+        for call in calls:
+            kind = _METHODS.get(terms.last_name(term)) if call.colon else _FUNCTIONS.get(term)
+            if kind and len(call.args) > position and (name := terms.literal(call.args[position])):
+                yield kind, name, call.span(position)
+    for term, flat in check.body.writes.items():
+        facts = check.source.summary.facts.get(term, ()) if term.endswith(_MODEL_FIELDS) else ()
+        if len(facts) == 1 and len(flat) == 2 and (name := terms.literal(facts[0].term)):
+            yield "model", name, (flat[0], flat[0] + len(terms.last_name(term)))
+
+
+def _verdict(assets: Assets, path: str) -> tuple[Severity, str] | None:
+    folder, _, name = path.rpartition("/")
+    packed, own = assets.packed_in(folder), assets.own_in(folder)
+    if not packed and not own:
+        return None
+    if near := near_miss(name, [*own, *packed]):
+        return "warning", f" Did you mean `{near}`?"
+    if not packed:
+        return "warning", " The addon has that folder, but not this file."
+    return "info", " It may come from a game or an addon that is not installed here."
+
+
+def near_miss(name: str, names: list[str]) -> str | None:
+    """A name one slip away. `crate03` for `crate02` is no slip, but a file that others may have."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    stem, _, ending = name.rpartition(".")
+    for other, _, _ in process.extract(name, names, scorer=OSA.distance, score_cutoff=3, limit=20):
+        other_stem, _, other_ending = other.rpartition(".")
+        if other_stem == stem and {ending, other_ending}.isdisjoint(("mdl", "vtf")):
+            return other
+        if other_ending == ending and len(stem) > 4 and OSA.distance(stem, other_stem) == 1:
+            numbers = [[int(n) for n in re.findall(r"\d{1,9}", it)] for it in (stem, other_stem)]
+            is_variant = stem[:-1] in (other_stem, other_stem[:-1]) or stem == other_stem[:-1]
+            if numbers[0] == numbers[1] and not (is_variant and _DIGITS.search(stem[-2:])):
+                return other
+    return None
+
+
+RULE = Rule(
+    name="missing-asset",
+    explanation=__doc__,
+    bad='util.PrecacheModel("models/props_c17/oildurm001.mdl")',
+    good='util.PrecacheModel("models/props_c17/oildrum001.mdl")',
+    on_file=_check,
+)

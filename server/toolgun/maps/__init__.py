@@ -1,0 +1,1 @@
+"""Hammer maps: reading, validating, compiling and editing them."""

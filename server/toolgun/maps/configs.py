@@ -1,0 +1,110 @@
+"""Hammer's game configurations and Run Map sequences.
+
+They name programs to run, so they are read only from Hammer's own folder: never from a workspace.
+"""
+
+from __future__ import annotations
+
+import os
+import struct
+from pathlib import Path
+from typing import TYPE_CHECKING, Final
+
+from msgspec import Struct
+
+from toolgun.errors import ToolgunError
+from toolgun.maps.files import BadFile, native, opened, read_keyvalues
+
+if TYPE_CHECKING:
+    from srctools.cmdseq import Command
+
+_CONFIGS: Final = (
+    "hammerplusplus/hammerplusplus_gameconfig.txt",
+    "GameConfig.txt",
+    "../GameConfig.txt",
+)
+_SEQUENCES: Final = ("hammerplusplus/hammerplusplus_sequences.cfg", "CmdSeq.wc", "../CmdSeq.wc")
+_HOW_TO_FIND: Final = (
+    "Start Hammer once so that it writes one, or set TOOLGUN_HAMMER to the folder of hammer.exe."
+)
+
+
+class GameConfig(Struct, frozen=True):
+    name: str
+    game_dir: str
+    settings: dict[str, str]
+    """The `Hammer` block, with keys in lower case."""
+    fgds: list[Path]
+
+    @property
+    def is_garrys_mod(self) -> bool:
+        return Path(self.game_dir).name.lower() == "garrysmod"
+
+
+class Setup:
+    def __init__(self, game: Path | None) -> None:
+        if named := os.environ.get("TOOLGUN_HAMMER"):
+            self._folders = [Path(os.path.abspath(named))]
+        else:
+            self._folders = [game / "bin" / "win64", game / "bin"] if game else []
+        self.config_file = self._first(_CONFIGS)
+        self.sequence_file = self._first(_SEQUENCES)
+
+    def _first(self, names: tuple[str, ...]) -> Path | None:
+        paths = (Path(os.path.normpath(it / name)) for name in names for it in self._folders)
+        return next(filter(os.path.isfile, paths), None)
+
+    def _missing(self, name: str) -> ToolgunError:
+        places = " or ".join(map(str, self._folders)) or "any folder, as the game was not found"
+        return ToolgunError(f"Hammer has no {name} in {places}. {_HOW_TO_FIND}")
+
+    def configs(self) -> list[GameConfig]:
+        """Those for Garry's Mod come first."""
+        if self.config_file is None:
+            raise self._missing("GameConfig.txt")
+        found = []
+        try:
+            for game in read_keyvalues(self.config_file).find_children("configs", "games"):
+                pairs = [(it.name, native(it.value)) for it in game.find_children("hammer")]
+                fgds = [Path(value) for key, value in pairs if key.startswith("gamedata") and value]
+                found.append(
+                    GameConfig(game.real_name, native(game["gamedir", ""]), dict(pairs), fgds)
+                )
+        except ValueError as error:
+            raise BadFile(self.config_file, f"This is no game configuration: {error}") from error
+        if not found:
+            raise BadFile(self.config_file, "It lists no game under Configs/Games.")
+        return sorted(found, key=lambda it: not it.is_garrys_mod)
+
+    def config(self, name: str) -> GameConfig:
+        configs = {it.name: it for it in self.configs()}
+        return configs[chosen(name, list(configs), "game configuration")]
+
+    def sequences(self) -> dict[str, list[Command]]:
+        from srctools import cmdseq
+
+        if (path := self.sequence_file) is None:
+            raise self._missing("CmdSeq.wc")
+        try:
+            with opened(path) as file:
+                if file.read(10) == b"Worldcraft" and file.seek(0) == 0:
+                    return cmdseq.parse(file)
+            # srctools' own reading of the text form would expand the backslashes in paths.
+            found = cmdseq.parse_keyvalues(read_keyvalues(path))
+        except struct.error as error:
+            raise BadFile(path, "This file is cut short.") from error
+        except (ValueError, LookupError) as error:
+            raise BadFile(path, f"These sequences cannot be read: {error}") from error
+        if not found:
+            raise BadFile(path, "It holds no `Command Sequences`.")
+        return found
+
+
+def chosen(name: str, known: list[str], what: str) -> str:
+    """The known name in any letter case, or the first if none is given."""
+    from toolgun.tools import unknown_name
+
+    for it in known:
+        if name.lower() in ("", it.lower()):
+            return it
+    raise unknown_name(f"Hammer has no {what}", name, known)

@@ -1,0 +1,102 @@
+"""Reading the files of maps and of Hammer, with errors that name the file and the cause."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Final
+
+from toolgun.errors import ToolgunError
+from toolgun_glua.text import printable
+
+if TYPE_CHECKING:
+    from srctools.keyvalues import Keyvalues
+
+MAX_TEXT: Final = 256 * 1024 * 1024
+_FOREIGN: Final = {
+    b"\xff\xfe": "saved as UTF-16, which Hammer cannot load. Save it as UTF-8 or ANSI",
+    b"\xfe\xff": "saved as UTF-16, which Hammer cannot load. Save it as UTF-8 or ANSI",
+    b"VBSP": "a compiled map. Give it the ending .bsp",
+    b"<!-- dmx": "a Source 2 or DMX file, which Garry's Mod does not use",
+    b"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull` to get the real file",
+    b"GMAD": "a packed addon. Extract it first",
+    b"PK\3\4": "a ZIP archive. Extract it first",
+}
+
+
+class BadFile(ToolgunError):
+    def __init__(self, path: Path, cause: str, line: int = 0) -> None:
+        self.path, self.cause, self.line = path, printable(cause), line
+        super().__init__(f"{path}{f':{line}' if line else ''}: {self.cause}")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise BadFile(path, "This is not a file.")
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise BadFile(path, f"This file cannot be read: {error.strerror}.") from error
+
+
+def read_text(path: Path) -> str:
+    """Every line ends in LF. The engine reads bytes, so those that are not UTF-8 are kept."""
+    with opened(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_TEXT:
+            raise BadFile(path, f"This file is over {MAX_TEXT >> 20} MB, the most that is read.")
+        head = file.read(1024)
+        for mark, kind in _FOREIGN.items():
+            if head.startswith(mark):
+                raise BadFile(path, f"This file is {kind}.", 1)
+        if b"\0" in head:
+            raise BadFile(path, "This file holds zero bytes: it is binary, UTF-16 or wiped.", 1)
+        return path.read_text("utf-8-sig", "surrogateescape")
+
+
+def read_keyvalues(path: Path) -> Keyvalues:
+    from srctools.keyvalues import Keyvalues
+    from srctools.tokenizer import TokenSyntaxError
+
+    # Hammer writes paths in the system's code page, and takes their backslashes literally.
+    with opened(path) as file:
+        data = file.read(MAX_TEXT).removeprefix(b"\xef\xbb\xbf")
+    text = data.decode("mbcs" if os.name == "nt" else "utf-8", "replace")
+    try:
+        return Keyvalues.parse(text, allow_escapes=False)
+    except TokenSyntaxError as error:
+        line = error.line_num or text.count("\n") + 1
+        raise BadFile(path, error.mess.partition("\n")[0], line) from error
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+def native(path: str) -> str:
+    """A path that Hammer wrote, for this system. Wine shows the root as drive Z."""
+    return path if os.name == "nt" else re.sub(r"^[Zz]:(?=/)", "", path.replace("\\", "/"))
+
+
+def entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    """What a folder holds, by name. Nothing, if it cannot be listed."""
+    try:
+        with os.scandir(folder) as scan:
+            return sorted(scan, key=lambda entry: entry.name)
+    except (OSError, ValueError):
+        return []
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    """The file as Windows would find it: with either slash, in any letter case."""
+    if os.path.isfile(path := folder / native(name)):
+        return Path(os.path.normpath(path))
+    for part in name.replace("\\", "/").lower().split("/"):
+        folder /= next((it.name for it in entries(folder) if it.name.lower() == part), part)
+    return Path(os.path.normpath(folder)) if os.path.isfile(folder) else None

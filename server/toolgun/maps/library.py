@@ -1,0 +1,163 @@
+"""The maps and FGDs that have been read, kept for as long as their files stay the same."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from toolgun.errors import ToolgunError
+from toolgun.maps.configs import Setup
+from toolgun.maps.content import Content, installed_game
+from toolgun.maps.fgd import Definitions
+from toolgun.maps.files import BadFile, entries, read_text
+from toolgun.maps.instances import Assembly
+from toolgun.maps.model import Map
+from toolgun.maps.wiring import Wiring
+from toolgun_glua.project.disk import stamp_of
+
+if TYPE_CHECKING:
+    from toolgun_glua.project.source import Stamp
+
+_MAX_KEPT_TEXT: Final = 100_000_000
+_MAX_FOLDERS: Final = 2000
+_SETTLED_NS: Final = 2_000_000_000
+"""A file changed more recently than this can change again without a new timestamp."""
+_NO_MAPS_IN: Final = frozenset(("node_modules", "materials", "models", "sound", "lua", "cache"))
+
+
+class _Kept(NamedTuple):
+    stamp: Stamp | None
+    map: Map
+
+
+class Library:
+    """Any thread may ask. Hold `lock` while using a `Content`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.lock = threading.RLock()
+        self.compiling: set[Path] = set()
+        self._maps: dict[Path, _Kept] = {}
+        self._wiring: Wiring | None = None
+        self._definitions: tuple[list[Path], list[Stamp | None], Definitions] | None = None
+        self._content = Content(None)
+
+    def locate(self, written: str, suffix: str = ".vmf") -> Path:
+        """A path from the workspace's root, or the bare name of one of its maps."""
+        if "\0" in written:
+            raise ToolgunError("A path cannot hold a NUL character.")
+        path = Path(os.path.abspath(self.root / os.path.expanduser(written.replace("\\", "/"))))
+        if os.path.exists(path) and not os.path.isdir(path):
+            return path
+        maps = list(self.files(suffix))
+        named = [it for it in maps if written.lower() in (it.name.lower(), it.stem.lower())]
+        if len(named) == 1:
+            return named[0]
+        listed = ", ".join(self.label(it) for it in (named or maps)[:20]) or "none"
+        raise ToolgunError(f"There is no file {path}. The workspace's {suffix} files: {listed}.")
+
+    def label(self, path: Path) -> str:
+        return (
+            path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+        )
+
+    def files(self, *suffixes: str) -> Iterator[Path]:
+        return files_under(self.root, *suffixes)
+
+    def has_map(self) -> bool:
+        return any(self.files(".vmf", ".bsp"))
+
+    def game(self, near: Path | None = None) -> Path | None:
+        """The game to read content from: the named one, else one around the file, else Steam's."""
+        if not os.environ.get("TOOLGUN_GAME"):
+            for folder in (near or self.root / "any").parents:
+                if os.path.isfile(folder / "garrysmod" / "gameinfo.txt"):
+                    return folder
+        return installed_game()
+
+    def read(self, path: Path) -> Map:
+        with self.lock:
+            kept, stamp = self._maps.pop(path, None), stamp_of(path)
+            if kept and stamp and kept.stamp == stamp:
+                found = kept.map
+            elif path.suffix.lower() == ".bsp":
+                from toolgun.maps.bsp import read_bsp
+
+                found = read_bsp(path)
+            else:
+                text = read_text(path)
+                found = kept.map if kept and kept.map.document.text == text else Map(path, text)
+            is_settled = stamp and time.time_ns() - stamp.modified > _SETTLED_NS
+            while sum(len(it.map.document.text) for it in self._maps.values()) > _MAX_KEPT_TEXT:
+                del self._maps[next(iter(self._maps))]
+            self._maps[path] = _Kept(stamp if is_settled else None, found)
+            return found
+
+    def wiring(self, path: Path) -> Wiring:
+        with self.lock:
+            top, last = self.read(path), self._wiring
+            if last and last.assembly.top is top and not last.assembly.missing:
+                with suppress(BadFile):
+                    maps = last.assembly.maps.values()
+                    if all(it is top or self.read(it.path) is it for it in maps):
+                        return last
+            self._wiring = Wiring(Assembly(top, self.read, self.game(path)))
+            return self._wiring
+
+    def definitions(self, near: Path | None = None, extra: Sequence[Path] = ()) -> Definitions:
+        paths = list(dict.fromkeys(self._fgd_files(near, extra)))
+        with self.lock:
+            if self._definitions:
+                wanted, stamps, kept = self._definitions
+                if wanted == paths and stamps == [stamp_of(it) for it in kept.files]:
+                    return kept
+            found = Definitions(paths)
+            self._definitions = paths, [stamp_of(it) for it in found.files], found
+            return found
+
+    def _fgd_files(self, near: Path | None, extra: Sequence[Path]) -> Iterator[Path]:
+        """Later ones replace the classes of earlier ones, and may build on them."""
+        if game := self.game(near):
+            yield from filter(os.path.isfile, [game / "bin" / "garrysmod.fgd"])
+        with suppress(ToolgunError):
+            for config in Setup(installed_game()).configs():
+                yield from filter(os.path.isfile, config.fgds if config.is_garrys_mod else ())
+        yield from extra
+        if game:
+            yield from sorted((game / "garrysmod" / "gamemodes").glob("*/*.fgd"))
+        # An addon's FGD may build on the game's without including it.
+        yield from sorted(self.files(".fgd"), key=lambda it: it.name.lower() != "garrysmod.fgd")
+
+    def content(self, near: Path) -> Content:
+        if (game := self.game(near)) is None:
+            raise ToolgunError(
+                "Garry's Mod was not found, so there is nothing to look in. "
+                "Set TOOLGUN_GAME to its folder."
+            )
+        if self._content.game != game:
+            self._content = Content(game)
+        holders = [self.root, *near.parents]
+        for folder in (self.root, self.root / "addons", self.root / "gamemodes"):
+            holders += (Path(it.path) for it in entries(folder) if os.path.isdir(it))
+        self._content.refresh([*holders, *(it / "content" for it in holders)])
+        return self._content
+
+
+def files_under(root: Path, *suffixes: str) -> Iterator[Path]:
+    """A workspace's files of some kinds, nearest first."""
+    is_project = root not in (root.parent, Path.home().resolve())
+    folders = [str(root)] * is_project
+    for folder in islice(folders, _MAX_FOLDERS):
+        for entry in entries(folder):
+            name = entry.name.lower()
+            if name.endswith(suffixes):
+                yield Path(entry.path)
+            elif name[0] != "." and name not in _NO_MAPS_IN:
+                with suppress(OSError):
+                    folders += [entry.path] * entry.is_dir(follow_symlinks=False)

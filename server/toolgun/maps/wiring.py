@@ -1,0 +1,66 @@
+"""Which entities a name reaches, by the engine's rules."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Final
+
+from toolgun.maps.instances import Assembly, Placed
+from toolgun.maps.model import Output
+
+SPECIAL_NAMES: Final = frozenset(
+    (
+        *("!self", "!activator", "!caller", "!player", "!pvsplayer", "!picker", "!speechtarget"),
+        *("!enemy", "!friend", "!nearestfriend", *(f"!target{n}" for n in range(1, 9))),
+    )
+)
+
+
+def matches(pattern: str, name: str) -> bool:
+    """A `*` matches all the rest, and whatever follows it is ignored."""
+    start, star, _ = pattern.lower().partition("*")
+    return bool(name) and (name.lower().startswith(start) if star else name.lower() == start)
+
+
+class Wiring:
+    def __init__(self, assembly: Assembly) -> None:
+        self.assembly = assembly
+        self.by_name: dict[str, list[Placed]] = {}
+        self._by_class: dict[str, list[Placed]] = {}
+        self._found: dict[str, list[Placed]] = {}
+        for placed in assembly.placed:
+            self._by_class.setdefault(placed.entity.classname, []).append(placed)
+            if placed.entity.name:
+                self.by_name.setdefault(placed.name.lower(), []).append(placed)
+
+    def find(self, target: str) -> list[Placed]:
+        """By name or, when no name matches, by class."""
+        target = target.lower()
+        if target not in self._found:
+            self._found[target] = _look_up(self.by_name, target) or _look_up(self._by_class, target)
+        return self._found[target]
+
+    def receivers(self, sender: Placed, output: Output) -> list[Placed]:
+        target = sender.scope.name(output.target)
+        return [sender] if target.lower() == "!self" else self.find(target)
+
+    @cached_property
+    def wires(self) -> list[tuple[Placed, Output]]:
+        return [(it, output) for it in self.assembly.placed for output in it.entity.outputs]
+
+    def names_given_later(self) -> Iterator[str]:
+        """Names and classes that entities get while the map runs."""
+        for sender, output in self.wires:
+            if output.input.lower() == "addoutput":
+                key, _, value = sender.scope.value(output.parameter).strip().partition(" ")
+                if key.lower() in ("targetname", "classname"):
+                    yield value.strip().lower()
+        for placed in self.assembly.placed:
+            if name := placed.entity.get("npctargetname"):
+                yield from (name.lower(), placed.scope.name(name).lower())
+
+
+def _look_up(index: dict[str, list[Placed]], target: str) -> list[Placed]:
+    start, star, _ = target.partition("*")
+    if not star:
+        return index.get(target, [])
+    return [it for name, found in index.items() if name.startswith(start) for it in found]
