@@ -7,6 +7,7 @@ that line. Needs TOOLGUN_CORPUS and a synced wiki.
 import argparse
 import os
 import random
+import re
 import string
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +21,8 @@ from toolgun_glua.summary.terms import is_global_path
 from toolgun_glua.syntax.tree import Call, Field, Name, Node, descendants
 from toolgun_glua.text import LineIndex
 from toolgun_glua.workspace import Workspace
+
+_READ = re.compile(r"net\.Read\w+")
 
 Change = tuple[int, int, str]
 """Replace the text from start to end."""
@@ -90,8 +93,10 @@ def other_realm(workspace: Workspace, path: Path, chance: random.Random) -> Iter
 
 def dropped_read(workspace: Workspace, path: Path, chance: random.Random) -> Iterator[Change]:
     """Any `net.Read*` call outside the game's own `net` library."""
-    for node in () if "net.Receive" in workspace.source(path).summary.facts else _nodes(workspace, path):
-        if isinstance(node, Call) and getattr(node.callee, "term", "").startswith("net.Read"):
+    for node in (
+        () if "net.Receive" in workspace.source(path).summary.facts else _nodes(workspace, path)
+    ):
+        if isinstance(node, Call) and _READ.fullmatch(getattr(node.callee, "term", "")):
             yield node.start, node.end, "tobool(0)"
 
 

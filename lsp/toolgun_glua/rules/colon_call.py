@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Edit, Finding, Fix
 from toolgun_glua.link import targets
+from toolgun_glua.link.spelling import words
 from toolgun_glua.link.values import Value
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
@@ -74,7 +75,9 @@ def _is_function(
             )
         return call.receiver != "self" or len(call.args) == len(function.params)
 
-    return all(map(refuses_self, callee.functions))
+    # A stub that takes only `...` says nothing of the function that replaces it.
+    described = [it for it in callee.functions if it.params or not it.vararg]
+    return bool(described) and all(map(refuses_self, described))
 
 
 def _only_functions(check: Check, table: str) -> bool:
@@ -101,8 +104,8 @@ def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object
     ):
         return False
     owner = check.resolve(owner_term)
-    is_instance = bool(check.scope(owner).classes or "string" in owner.types) and not terms.is_path(
-        owner_term
+    is_instance = bool(check.scope(owner).classes or "string" in owner.types) and (
+        not terms.is_path(owner_term) or call.receiver.startswith("self.")
     )
     is_object = is_object or is_instance or call.receiver == "self"
     if (
@@ -120,7 +123,8 @@ def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object
         return bool(methods.entries) or needs_self
     if call.first == "self" or call.receiver.lower().endswith(_CLASS_TABLES):
         return False
-    if is_object and (not terms.is_path(owner_term) or call.receiver == "self"):
+    is_class = terms.is_path(owner_term) and call.receiver.partition(".")[0] != "self"
+    if is_object and (not is_class or ("." in owner_term and methods.entries)):
         named_alike = (
             not callee.realms
             and not methods.entries
@@ -155,15 +159,19 @@ def _methods(check: Check, term: str, callee: Value, is_object: bool) -> Value |
             else []
         )
     functions = list(callee.functions)
-    is_callback = name.startswith(("On", "Do")) or any(it.kind == "hook" for it in entries)
+    is_callback = words(name)[:1] in (["On"], ["Do"]) or any(
+        it.kind == "hook" for it in entries[:1]
+    )
     # An empty method is a placeholder, and what replaces it need not take `self`.
     placeholder = any(it.vararg and not it.uses_first for it in functions)
     for source, fact in check.possible_definitions(term, overriding=callee.own and not placeholder):
         defined = check.resolve(fact.term).functions
         if defined and all(it.params[:1] == ("self",) for it in defined):
             functions += defined
-        elif not (is_object and entries and source is not check.source) or is_callback:
+        elif is_callback or source is check.source or not is_object:
             # Something that is no method has this name, and nothing rules it out.
+            return None
+        elif not entries and not callee.own and (defined or not terms.is_path(fact.owner)):
             return None
     return (
         Value(entries=tuple(entries), functions=tuple(functions)) if entries or functions else None
