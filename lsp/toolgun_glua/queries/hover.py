@@ -121,6 +121,8 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
     )
     first = first or found[0]
     if not first.sure:
+        if len(found) > 1 and not member.colon:
+            return [], None
         term = members.term_at(reader, first, member.name) or term
         value = check.resolve(term)
     notes = documentation(reader.text(first.source), first.start)
@@ -131,6 +133,8 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
         origin(reader, first, found),
         notes.markdown(),
     ]
+    if entries and entries[0].group.startswith(STRUCTURE):
+        return parts, entries[0]
     if entries:
         parts.append(f"Takes the place of the game's `{entries[0].qualified}`.")
     is_alias = value.entries and not entries and not value.functions

@@ -41,6 +41,9 @@ class Reach(Struct, frozen=True):
     classes: tuple[str, ...] = ()
     settled: bool = True
     """Whether it can belong to nothing else."""
+    lends: bool = False
+    """Whether other tables may get its members unseen, as from a metatable or by a merge."""
+    borrows: bool = False
 
 
 def entries_of(check: Check, member: Member) -> tuple[Entry, ...]:
@@ -64,15 +67,23 @@ def _reach(check: Check, member: Member) -> Reach:
     groups = ["@" + entry.group for entry in entries]
     types = ["@" + it for it in owner.types if it != "table"]
     has_name = any(_is_one_table(check, it) for it in owner.tables)
+    is_open = any(check.holders(f"{it}.{terms.ANY_KEY}") for it in owner.tables)
     if entries or (defining and (has_name or types)):
         settled = True
     elif has_name:
-        is_open = any(check.holders(f"{it}.{terms.ANY_KEY}") for it in owner.tables)
         settled = bool(scope.classes) or not (scope.partial or is_open)
     else:
         settled = bool(types) and not scope.classes
     filed = frozenset((*owner.tables, *defining, *groups[:1])) or frozenset(types)
-    return Reach(filed, filed.union(scope.tables, groups), entries, scope.classes, settled)
+    lends = not entries and (
+        (is_open and not scope.classes)
+        or any(
+            check.holders(f"{it}.__index") or (it[0] == "%" and " ?" in it) for it in owner.tables
+        )
+    )
+    borrows = not entries and (scope.partial or is_open)
+    tables = filed.union(scope.tables, groups)
+    return Reach(filed, tables, entries, scope.classes, settled, lends, borrows)
 
 
 def _is_one_table(check: Check, path: str) -> bool:
@@ -140,6 +151,12 @@ def term_at(reader: Reader, site: Site, name: str) -> str | None:
     return next((term for term in uses if any(it.start == site.start for it in uses[term])), None)
 
 
+def key_at(reader: Reader, member: Member, offset: int) -> list[Site]:
+    """The key of a nameless table is its own definition."""
+    uses = _uses(reader, member.name, [reader.source]).get(member.term, [])
+    return [it for it in uses if it.start == offset and it.role == "define"]
+
+
 def defining_keys(check: Check, member: Member) -> list[str]:
     """Where the nearest definitions are filed. An override hides what it overrides."""
     if not member.owner:
@@ -162,14 +179,19 @@ def definitions(reader: Reader, member: Member, max_files: int = MAX_FILES) -> l
     if found:
         return [it for it in found if not it.context >> FUNCTION_SHIFT] or found
     reach = _reach(check, member)
-    if reach.settled and (reach.entries or not reach.classes):
+    if reach.entries or not member.owner:
         return []
-    return in_order(_by_name(reader, member, reach, max_files))
+    found = list(_by_name(reader, member, reach, max_files))
+    # A field's name says little, so the nearest files are the best guess.
+    near = [it for it in found if it.source is reader.source and not member.colon]
+    return in_order(near or found)
 
 
 def _only_guards(source: Source, key: str) -> tuple[bool, bool]:
-    """Puts `X = X or {}` last, and among such files first the one that the game runs itself."""
-    return all(fact.term == key for fact in source.summary.facts[key]), not source.place.entry
+    """Puts `X = X or {}` last, and among such files first those that the game runs first."""
+    return all(
+        fact.term == key for fact in source.summary.facts[key]
+    ), not source.place.virtual.startswith("autorun/")
 
 
 def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> Iterator[Site]:
@@ -184,23 +206,22 @@ def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> It
             and any(it.params[:1] == ("self",) for it in check.resolve(fact.term).functions)
         ]
         namesakes = methods or namesakes
-    holders: dict[tuple[Source, str], None] = {}
+    holders: dict[tuple[Source, str], bool] = {}
     for source, fact in sorted(
         namesakes, key=lambda it: (it[0] is not reader.source, it[1].nested)
     ):
-        classes = check.scope(check.resolve(fact.owner)).classes if fact.owner else ()
-        if (
-            not reach.classes
-            or fact.owner == terms.UNKNOWN
-            or _related(check, reach.classes, classes)
-        ):
-            holders[source, f"{fact.owner}.{name}"] = None
+        other = _reach(check, Member(f"{fact.owner}.{name}"))
+        is_same = not other.filed.isdisjoint(reach.tables)
+        fits = not (reach.classes and other.filed) or _related(check, reach.classes, other.classes)
+        if is_same or (fits and not reach.settled) or (other.lends and reach.borrows):
+            holders[source, f"{fact.owner}.{name}"] = is_same
         if len(holders) == max_files:
             break
-    for source, term in holders:
+    for source, term in [it for it in holders if holders[it]] or holders:
         loose = model.sites(reader.body(source).unlisted.get(term, []))
         found = [_site(reader, source, name, *it) for it in loose if it[2] == model.WRITTEN]
-        yield from (replace(it, sure=False) for it in found + writes(reader, source, term))
+        sure = holders[source, term]
+        yield from (replace(it, sure=sure) for it in found + writes(reader, source, term))
 
 
 def _related(check: Check, first: Sequence[str], second: Sequence[str]) -> bool:
@@ -230,6 +251,8 @@ class Group:
         self.tables = frozenset(it for reach in reaches for it in reach.filed)
         self.entries = tuple(dict.fromkeys(it for reach in reaches for it in reach.entries))
         self._classes = tuple({it for reach in reaches for it in reach.classes})
+        self._lends = any(it.lends for it in reaches)
+        self._borrows = not self.entries and any(it.borrows for it in reaches)
 
     @cached_property
     def _defining(self) -> set[str]:
@@ -264,12 +287,19 @@ class Group:
         found = [
             replace(site, sure=False)
             for term, reach in self._reaches.items()
-            if term not in self.terms and not reach.settled
-            if not (reach.classes and self.tables)
-            or _related(self.reader.check, reach.classes, self._classes)
+            if term not in self.terms and self._may_be(reach)
             for site in self.uses.get(term, ())
         ]
         return in_order(found) if found and "" not in self.tables and self.escapes else []
+
+    def _may_be(self, other: Reach) -> bool:
+        if (other.lends and self._borrows) or (other.borrows and self._lends):
+            both = other.classes and self._classes
+            return not both or _related(self.reader.check, other.classes, self._classes)
+        return not other.settled and (
+            not (other.classes and self.tables)
+            or _related(self.reader.check, other.classes, self._classes)
+        )
 
     @property
     def is_alone(self) -> bool:

@@ -37,7 +37,7 @@ def references(
         return found
     # Later assignments are uses.
     if isinstance(subject.target, Local):
-        return found[1:]
+        return [it for it in found if it.start != subject.target.start]
     return [it for it in found if it.role != "define" or it.context >> FUNCTION_SHIFT]
 
 
@@ -70,6 +70,8 @@ def definitions_of(
     if isinstance(target, Named):
         return _counterparts(reader, target, here)
     if isinstance(target, Member):
+        if target.owner == terms.TABLE and (own := members.key_at(reader, target, subject.start)):
+            return own
         found = members.definitions(reader, target, max_files)
         if not found and target.term[0] == "%" and not target.owner:
             return _class_itself(reader, target.term)
@@ -117,7 +119,7 @@ def references_to(
 ) -> list[Site]:
     """`doubtful` adds uses on owners of unknown type even when other members have the name too."""
     if isinstance(target, Local):
-        return local_sites(reader, target)
+        return [it for it in local_sites(reader, target) if it.start < it.end]
     if isinstance(target, Files):
         return _loaders(reader, target)
     if isinstance(target, Named) and (target.kind != "hook" or not NAME.fullmatch(target.name)):

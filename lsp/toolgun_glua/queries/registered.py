@@ -134,7 +134,7 @@ def named_at(reader: Reader, source: Source, node: String, parent: Node | None) 
         if reader.check.messages.span(*site.place)[1] == parent.end
     ):
         return Named("net message", node.value)
-    options = (Named(kind, node.value) for kind in _SPELLED_ANYWHERE if " " not in node.value)
+    options = (Named(kind, node.value) for kind in _SPELLED_ANYWHERE if _is_indexed(node.value))
     return next((it for it in options if _may_stand_alone(it) and declarations(reader, it)), None)
 
 
@@ -175,7 +175,13 @@ def _listed(reader: Reader, named: Named, sources: Sequence[Source] | None) -> I
 
 def declarations(reader: Reader, named: Named) -> list[Site]:
     """The calls that register the name, and the files that are the class."""
-    found = [site for site in _listed(reader, named, None) if site.role == "define"]
+    callees = _callees(named.kind, "define")
+    sources = [
+        source
+        for source in _holding(reader, named, None)
+        if named.kind == "type" or any(it in source.summary.body for it in callees)
+    ]
+    found = [site for site in _listed(reader, named, sources) if site.role == "define"]
     if named.kind in CLASSES and named.kind != "panel":
         found += (Site(it, 0, 0, "define") for it in class_files(reader, named))
     return found
@@ -207,9 +213,14 @@ def sites(reader: Reader, named: Named, sources: Sequence[Source] | None = None)
     return in_order(found)
 
 
+def _callees(kind: Kind, role: Role | None = None) -> list[bytes]:
+    rows = (row for row in _CALLS if row[0] == kind and role in (None, row[1]))
+    return [it.encode() for row in rows for it in row[3].split()]
+
+
 def computed(reader: Reader, kind: Kind) -> Iterator[tuple[str, Site]]:
     """Each call whose name of this kind is no literal."""
-    callees = [it.encode() for row in _CALLS if row[0] == kind for it in row[3].split()]
+    callees = _callees(kind)
     for source in reader.own_sources():
         if any(callee in source.summary.body for callee in callees):
             yield from listing(reader, source).computed.get(kind, ())

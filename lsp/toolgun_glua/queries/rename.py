@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from toolgun_glua.api.model import EVENTS
 from toolgun_glua.findings import Edit
+from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.queries import members, registered
 from toolgun_glua.queries.members import Group
@@ -140,6 +141,9 @@ def _plan_member(reader: Reader, member: Member) -> _Plan:
             files = {it.source for it in sites if reader.written(it) == stem}
             strays = [it for it in strays if text != stem or it.source in files]
             strays = [it for it in strays if not _shares_line(reader, it, sites)]
+        if "" in groups[0].tables:
+            # An addon's name is often its table's name, and a label too.
+            strays = [it for it in strays if USES + "_G" in it.source.summary.facts]
         if strays and groups[0].escapes:
             raise Unsafe(
                 f'The string "{text}" at {_places(reader, strays)} may name this member too. '
@@ -161,7 +165,7 @@ def _shares_line(reader: Reader, stray: Site, sites: list[Site]) -> bool:
 def _member_sites(reader: Reader, group: Group) -> list[Site]:
     name, check = group.name, reader.check
     if group.entries:
-        raise Unsafe(f"`{group.entries[0].qualified}` belongs to the game.")
+        raise Unsafe(f"`{group.entries[0].qualified.removeprefix(STRUCTURE)}` belongs to the game.")
     if name.startswith("__") and name[2:].isalpha() and name.islower():
         raise Unsafe(f"`{name}` is a metamethod's name, which Lua fixes.")
     for table in group.tables:
@@ -179,8 +183,8 @@ def _member_sites(reader: Reader, group: Group) -> list[Site]:
         raise Unsafe(f"The game may use `{name}` itself: its own tables have such a member.")
     if group.possible and not (group.is_alone and is_distinctive(name)):
         raise Unsafe(
-            f"`{name}` is also used on values of unknown type, at "
-            f"{_places(reader, group.possible)}. Annotate them with `---@type` or `---@param`."
+            f"`{name}` is also used on values that may be the same, or are of unknown type, at "
+            f"{_places(reader, group.possible)}. `---@type` and `---@param` can tell toolgun."
         )
     return group.certain + group.possible
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from msgspec import Meta
 
-from toolgun.tools.check import located
+from toolgun.running.scripts import locate
 from toolgun.tools.declare import Call, tool
 from toolgun_glua.text import printable
 
@@ -33,7 +33,7 @@ async def _ask(call: Call, path: str, question: Callable[[Answers, Path | None],
     from toolgun_glua.queries import search
 
     services = call.services
-    target = located(services.root, path) if path else None
+    target = locate(services.root, path) if path else None
     if target:
         async with services.analysis_of(target) as analysis:
             return await analysis.run(lambda it: question(Answers(it, services.root), target))

@@ -116,7 +116,7 @@ REFERENCES = {
         hook.Add("PlayerSpawn", "a", function(ply) ply.«$0coins» = 1 end)
         print(player.GetAll()[1].«coins», Vector().coins)
         """,
-    "the game's function": "hook.«$0Run»('a')\nlocal h = hook\nh.«Run»('b')\nfunction F(x) x.Run() end",
+    "the game's function": "hook.«$0Run»('a')\nlocal h = hook\nh.«Run»('b')\nF().Run()",
     "net through a wrapper and a constant": """
         local function send(name) net.Start(name) net.Broadcast() end
         local PING = "ping"

@@ -54,7 +54,10 @@ UNSAFE = {
         'hook.Add("$0Sold", "a", print)',
         'net.Receive("$0ping", print)',
     ],
-    "unknown type, at example.lua:2|unknown type, at autorun/example.lua:2": [
+    "unknown type, at autorun/example.lua:2": [
+        "A = { $0size = 1 }\nB = { size = 2 }\ntable.Merge(A, B)",
+        "-- lua/entities/pot.lua\nfunction ENT:$0ReadHeat() end\n-- lua/autorun/example.lua\n"
+        "Mixin = {} Mixin.__index = Mixin\nfunction Mixin:ReadHeat() end",
         "local t = { $0size = 1 }\nlocal function f(o) return o.size end\nf(t)",
         "Shop = { $0size = 1 }\nfunction F(o) return o.size end\nF(Shop)",
     ],
