@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TypeVar
 
 from lsprotocol import types
@@ -12,6 +13,10 @@ from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
 
 T = TypeVar("T")
+
+
+class Json(SimpleNamespace):
+    """A large result, already in LSP's form. pygls sends its fields without converting them."""
 
 
 async def on_current_text(

@@ -13,7 +13,7 @@ from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import Json, on_current_text
 
 _PAUSE_SECONDS: Final = 0.2
 _KINDS: Final = {
@@ -38,17 +38,17 @@ def register(session: Session) -> None:
     translator = _Translator(session)
 
     @session.server.feature(types.TEXT_DOCUMENT_COMPLETION, _OPTIONS)
-    async def complete(params: types.CompletionParams) -> dict[str, Any] | None:
+    async def complete(params: types.CompletionParams) -> Json | None:
         trigger = params.context and params.context.trigger_character
+        is_partial = not session.analysis.indexed.is_set()
 
-        def query(workspace: Workspace, path: Path, positions: Positions) -> dict[str, Any] | None:
+        def query(workspace: Workspace, path: Path, positions: Positions) -> Json:
             offset = positions.offset(params.position)
             found = completer.complete(workspace, path, offset, trigger or "")
+            found.incomplete |= is_partial
             return translator.translate(found, params.text_document.uri, positions)
 
-        is_partial = not session.analysis.indexed.is_set()
-        answer = await on_current_text(session, params.text_document.uri, query)
-        return {**answer, "isIncomplete": True} if answer and is_partial else answer
+        return await on_current_text(session, params.text_document.uri, query)
 
     @session.server.feature(types.COMPLETION_ITEM_RESOLVE)
     async def resolve(item: types.CompletionItem) -> types.CompletionItem:
@@ -80,14 +80,12 @@ def register(session: Session) -> None:
 
 
 class _Translator:
-    """Writes LSP's JSON directly. Its classes would take longer than finding the items."""
-
     def __init__(self, session: Session) -> None:
         takes = "text_document.completion.completion_item."
         self._snippets = session.capability(takes + "snippet_support")
         self._label_details = session.capability(takes + "label_details_support")
 
-    def translate(self, found: Completions, uri: str, positions: Positions) -> dict[str, Any]:
+    def translate(self, found: Completions, uri: str, positions: Positions) -> Json:
         ranges: dict[int, dict[str, Any]] = {}
 
         def replacing(end: int) -> dict[str, Any]:
@@ -124,7 +122,7 @@ class _Translator:
             elif item.address or item.summary:
                 out["data"] = {"address": item.address, "summary": item.summary}
             items.append(out)
-        return {"isIncomplete": found.incomplete, "items": items}
+        return Json(isIncomplete=found.incomplete, items=items)
 
 
 def _short(detail: str) -> str:

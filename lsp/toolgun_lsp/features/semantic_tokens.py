@@ -10,7 +10,7 @@ from toolgun_glua.queries.semantic_tokens import KINDS, MODIFIERS, semantic_toke
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import Json, on_current_text
 
 _LEGEND: Final = types.SemanticTokensLegend(list(KINDS), list(MODIFIERS))
 _NUMBERS: Final = {kind: number for number, kind in enumerate(KINDS)}
@@ -20,7 +20,7 @@ _Placed = tuple[int, int, int, int, int]
 
 
 def register(session: Session) -> None:
-    async def answer(uri: str, part: types.Range | None) -> dict[str, list[int]] | None:
+    async def answer(uri: str, part: types.Range | None) -> Json | None:
         def begin(
             workspace: Workspace, path: Path, positions: Positions
         ) -> Iterator[list[_Placed]]:
@@ -40,14 +40,14 @@ def register(session: Session) -> None:
             return None
         batches: list[list[_Placed]] = []
         await session.analysis.run_steps(lambda _: steps, batches.extend)
-        return {"data": _relative(sorted(token for batch in batches for token in batch))}
+        return Json(data=_relative(sorted(token for batch in batches for token in batch)))
 
     @session.server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
-    async def whole(params: types.SemanticTokensParams) -> dict[str, list[int]] | None:
+    async def whole(params: types.SemanticTokensParams) -> Json | None:
         return await answer(params.text_document.uri, None)
 
     @session.server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
-    async def ranged(params: types.SemanticTokensRangeParams) -> dict[str, list[int]] | None:
+    async def ranged(params: types.SemanticTokensRangeParams) -> Json | None:
         return await answer(params.text_document.uri, params.range)
 
 

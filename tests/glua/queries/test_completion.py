@@ -38,7 +38,7 @@ CreateConVar("shop_tax", "1")
 local meta = FindMetaTable("Player")
 function meta:GetMoney() end
 -- lua/entities/till/shared.lua
-ENT.Type = "anim"
+function ENT:Ring(volume) end
 -- lua/shop/sv_stock.lua
 """
 
@@ -108,6 +108,11 @@ def accept(root, project, label, **options):
         ("util.TraceLine({start = a, $0, filter = b})", "endpos", "start filter print"),
         ("util.TraceLine{\n  endp$0", "endpos", ""),
         (CRATE.replace("init", "cl_init") + "function ENT:$0", "Draw", "Use SetPos"),
+        ("print(1)\nin$0", "include", ""),
+        ("function PLUGIN:PlayerS$0", "PlayerSay", ""),
+        ("Shop.Till = {Sum = 0}\nfunction Shop.$0", "Till", "Buy"),
+        (CRATE + "ENT.Base = 'till'\nfunction ENT:Ri$0", "Ring", ""),
+        ("local function f(it) it.part = it:Make() it.part.size = 1 it.part:Do$0 end", "Dock", ""),
         ("function GM:$0\nlocal x", "PlayerSay HUDPaint", "SetPos"),
     ],
 )
@@ -126,6 +131,7 @@ def test_what_is_offered(tmp_path, code, present, absent):
         "x = [[net.$0]]",
         "x = 1.$0",
         "if x then$0",
+        "for _, x in$0",
         "local a, pri$0",
         "local function f(pri$0",
     ],

@@ -56,8 +56,7 @@ class Completer:
         """`trigger` is the character whose typing made the editor ask, if that is why it asks."""
         caret = Caret(workspace, path, offset)
         is_member = caret.previous in (".", ":")
-        # A finished keyword gets no list, so that Enter after `then` is a new line.
-        is_keyword = caret.prefix in KEYWORDS and not is_member and not caret.in_string
+        is_keyword = not is_member and not caret.in_string and _is_finished_keyword(caret)
         # A division, a closing quote, and the second dot of `..` are no reason for a list.
         is_unasked = trigger and not (caret.in_string or is_member)
         if caret.in_comment or caret.in_literal or is_keyword or is_unasked:
@@ -112,6 +111,15 @@ def _words(names: Names, wanted: Expected, brackets: list[Bracket]) -> Iterator[
         item = Item(label, "snippet", text=label + " end", snippet=items.function_snippet(params))
         yield label, 2 * EXPECTED, lambda _: item
     yield from names.of_globals()
+
+
+def _is_finished_keyword(caret: Caret) -> bool:
+    """It gets no list, so that Enter after `then` is a new line. But `in` may start `include`."""
+    if caret.prefix == "in":
+        return caret.previous == "name" and not caret.tokens.starts_line(caret.token)
+    if caret.prefix in ("do", "or", "and"):
+        return caret.previous in _STATEMENT_STARTS
+    return caret.prefix in KEYWORDS
 
 
 def _is_new_name(caret: Caret) -> bool:

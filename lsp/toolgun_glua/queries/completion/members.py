@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Final
 
 from toolgun_glua.api.model import Entry, Param
 from toolgun_glua.api.signature import format_signature
+from toolgun_glua.link.values import Scope
+from toolgun_glua.queries import overloads
 from toolgun_glua.queries.caret import Caret, term_of
 from toolgun_glua.queries.completion import items
 from toolgun_glua.queries.completion.items import EXPECTED, LOCAL, UNLIKELY, USUAL, Item, Offer
@@ -15,6 +17,7 @@ from toolgun_glua.queries.completion.names import Names, is_name
 from toolgun_glua.summary.model import NAMED
 from toolgun_glua.syntax.tree import Field, Name, Node
 
+_HAS_PARAMETERS: Final = re.compile(r"\w*[ \t]*\(")
 _CUSTOMARY: Final = re.compile(
     r"(?:(?P<Player>pl|ply|player|client|owner|attacker|victim|activator|caller|sender)"
     r"|(?P<Entity>ent|entity|target|prop|inflictor|parent)|(?P<Weapon>wep|weapon)"
@@ -40,12 +43,13 @@ def members(names: Names) -> Iterator[Offer]:
     owner = check.resolve(term)
     scope = check.scope(owner)
     if caret.kind(caret.name_start(caret.token) - 1) == "function":
-        yield from _hooks(names, scope.classes, term)
+        yield from _definitions(names, scope, term)
         return
-    yield from names.of_scope(scope, LOCAL)
-    if scope.classes or scope.libraries:
-        return
-    if not any(it != "table" for it in owner.types) and not any(map(check.children, scope.tables)):
+    known = list(names.of_scope(scope, LOCAL))
+    yield from known
+    is_typed = bool(scope.classes or scope.libraries)
+    is_open = not owner.sure or scope.partial or (owner.types == ("table",) and not owner.tables)
+    if is_open and (not known or (names.colon and not is_typed)):
         yield from _guesses(names, node)
 
 
@@ -56,7 +60,7 @@ def _guesses(names: Names, node: Node) -> Iterator[Offer]:
     last_word = re.split(r"_|(?<=[a-z])(?=[A-Z])", name)[-1].lower()
     if guess := _CUSTOMARY.match(last_word):
         notation = "table{TraceResult}" if guess.lastgroup == "TraceResult" else guess.lastgroup
-        yield from names.of_scope(check.scope(check.of_type(notation or "")), LOCAL)
+        yield from names.of_scope(check.scope(check.of_type(notation or "")), UNLIKELY + 7)
     seen = _used_on(names.caret, name)
     for member in filter(names.matches, seen):
         yield member, LOCAL + 5 + items.by_use(seen[member]), partial(_seen, names)
@@ -95,36 +99,60 @@ def _seen(names: Names, member: str) -> Item | None:
     return None if entries else names.describe_namesake(member) or Item(member, "field")
 
 
-def _hooks(names: Names, classes: tuple[str, ...], owner: str) -> Iterator[Offer]:
-    """After `function ENT:`, the hooks that are still to be written come first."""
-    caret, check, api = names.caret, names.check, names.api
+def _definitions(names: Names, scope: Scope, owner: str) -> Iterator[Offer]:
+    """After `function ENT:`: the hooks still to be written, then what can be overridden."""
+    caret, check = names.caret, names.check
     uses = names.counts["implemented"]
-    lineages = (it for name in classes for it in check.engine.lineage(name))
-    owners = dict.fromkeys([*lineages, *["PANEL"] * _is_panel(names, classes)])
-    for group in owners:
-        for entry in api.members(group + ":").values():
-            is_hook = entry.kind == "hook"
+
+    def score(name: str, base: float) -> float:
+        sites = check.body.writes.get(f"{owner}.{name}", [])[::2]
+        return base * all(it == caret.start for it in sites) + items.by_use(uses[name])
+
+    groups = dict.fromkeys(it for name in scope.classes for it in check.engine.lineage(name))
+    is_panel = "Panel" in groups
+    # Frameworks call the game's hooks on tables of their own, such as `PLUGIN`.
+    more = ["PANEL"] if is_panel else ["GM"] if names.colon and not groups else []
+    for group in (*groups, *more):
+        for entry in names.api.members(group + ":").values():
             # Panels are customised by overriding their methods, as in `DoClick`.
-            is_open = is_hook or (entry.kind == "method" and "PANEL" in owners and group != "Panel")
+            is_open = entry.kind == "hook" or (is_panel and entry.kind == "method")
             if is_open and entry.realms & caret.realms and names.matches(entry.name):
-                sites = check.body.writes.get(f"{owner}.{entry.name}", [])[::2]
-                is_new = is_hook and all(it == caret.start for it in sites)
-                score = items.by_use(uses[entry.name]) + items.by_popularity(api, entry)
-                yield entry.name, EXPECTED * is_new + score, partial(_skeleton, names, entry)
+                total = score(entry.name, EXPECTED if entry.kind == "hook" else USUAL)
+                total += items.by_popularity(names.api, entry)
+                yield entry.name, total, partial(_of_hook, names, entry)
+    for table in scope.tables:
+        for name in filter(names.matches, check.children(table)):
+            if is_name(name) and not table.startswith("%META"):
+                yield name, score(name, EXPECTED), partial(_of_base, names, table, owner)
 
 
-def _is_panel(names: Names, classes: tuple[str, ...]) -> bool:
-    return any("Panel" in names.check.engine.lineage(it) for it in classes)
-
-
-def _skeleton(names: Names, entry: Entry, name: str) -> Item:
-    caret = names.caret
+def _of_hook(names: Names, entry: Entry, name: str) -> Item:
     item = names.describe_entry(entry, name)
     item.snippet = ""
-    rest = re.compile(r"\w*[ \t]*\(").match(caret.text, caret.offset)
-    if entry.signatures and not rest:
-        params = (*[Param("self")] * (not names.colon), *entry.signatures[0].params)
+    if entry.signatures:
         item.detail = format_signature(entry.signatures[0])
-        item.text = f"{name}({', '.join(items.parameter_names(params))})"
-        item.snippet = items.function_snippet(params, name)
+        params = (*[Param("self")] * (not names.colon), *entry.signatures[0].params)
+        _add_skeleton(names.caret, item, params)
     return item
+
+
+def _of_base(names: Names, table: str, owner: str, name: str) -> Item | None:
+    """An inherited function, or a table on the way to where the new function goes."""
+    key = f"{table}.{name}"
+    functions = names.check.resolve(key).functions
+    if not functions:
+        return (
+            Item(name, "module", key=key) if not names.colon and names.check.children(key) else None
+        )
+    if table == owner:
+        return None
+    params = overloads.of_function(functions[0], colon=names.colon).params
+    item = Item(name, "method", f"({', '.join(it.name for it in params)})", "override", key=key)
+    _add_skeleton(names.caret, item, params)
+    return item
+
+
+def _add_skeleton(caret: Caret, item: Item, params: Sequence[Param]) -> None:
+    if not _HAS_PARAMETERS.match(caret.text, caret.offset):
+        item.text = f"{item.label}({', '.join(items.parameter_names(params))})"
+        item.snippet = items.function_snippet(params, item.label)

@@ -89,7 +89,7 @@ class _Strings:
         for name, count in uses.items() if kind not in ("lua file", "module") else ():
             # The string that is being typed is in the workspace too.
             if name not in documented and (count > 1 or name != typed):
-                base = UNLIKELY if kind in ("material", "model", "sound") else USUAL
+                base = UNLIKELY if kind in ("material", "model", "sound") else USUAL + 2
                 yield name, base + items.by_use(count), plain
 
     def _documented(self, kind: str) -> Iterator[Entry]:
