@@ -1,0 +1,1 @@
+"""Tell editors and agents about toolgun, in their own settings files."""
