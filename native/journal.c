@@ -56,6 +56,10 @@ void journal_add_event(int realm, const char *kind, const char *data, size_t siz
     add(&rings[JOURNAL_EVENTS], FRAME_EVENT, realm, kind, strlen(kind) + 1, data, size);
 }
 
+uint32_t journal_end(int journal) {
+    return (uint32_t)rings[journal].next;
+}
+
 void journal_read(int journal, uint64_t *cursor, Buffer *out, size_t limit) {
     const Ring *ring = &rings[journal];
     if (*cursor < ring->first) *cursor = ring->first;

@@ -20,22 +20,22 @@
 static char folder[PATH_SIZE];
 static bool menu_loaded;
 
-static bool has_flag(const char *line) {
+static bool has_flag(const char *line, const char *flag) {
     while (*(line += strspn(line, " \t"))) {
         bool quoted = *line == '"';
         line += quoted;
         size_t length = strcspn(line, quoted ? "\"" : " \t");
-        if (length == 4 && !memcmp(line, "-mcp", 4)) return true;
+        if (length == strlen(flag) && !memcmp(line, flag, length)) return true;
         line += length;
         line += *line == '"';
     }
     return false;
 }
 
-static bool asked_for(void) {
+static bool started_with(const char *flag) {
     static char line[32768];
     platform_command_line(line, sizeof line);
-    return has_flag(line) || has_flag(tier0_command_line());
+    return has_flag(line, flag) || has_flag(tier0_command_line(), flag);
 }
 
 static bool give_up(const char *reason) {
@@ -56,7 +56,7 @@ static bool start(void) {
     int port = link_listen();
     if (!port) return give_up("no loopback port could be opened");
     realms_start(agents_realm_lost);
-    status_start(console_start());
+    status_start(console_start(), started_with("-toolgun_test"));
     for (int realm = 0; realm < REALM_COUNT; realm++) realm_enter(realm);
     // The network thread keeps trying, so this is no reason to stop.
     if (!discovery_publish(port)) give_up("the discovery file could not be written");
@@ -97,7 +97,7 @@ static int is_menu_loaded(lua_State *L) {
 
 EXPORT int gmod13_open(lua_State *L) {
     static bool tried, started;
-    if (!tried) started = asked_for() && start();
+    if (!tried) started = started_with("-mcp") && start();
     tried = true;
     if (!started) return 0;
 

@@ -14,14 +14,15 @@ static const char *const PRESENCES[] = {"down", "up", "locked"};
 static Presence realms[REALM_COUNT];
 static unsigned long frames;
 static double last_frame;
-static bool stalled, console;
+static bool stalled, console, test;
 
 static void announce(const char *kind, const char *detail) {
     journal_add_event(REALM_NONE, kind, detail, strlen(detail));
     link_broadcast_status();
 }
 
-void status_start(bool has_console) {
+void status_start(bool has_console, bool is_test) {
+    test = is_test;
     console = has_console;
     last_frame = platform_now();
 }
@@ -62,8 +63,11 @@ size_t status_json(char json[STATUS_SIZE]) {
     return (size_t)snprintf(
         json, STATUS_SIZE,
         "{\"clock_ms\":%.0f,\"frames\":%lu,\"since_frame_ms\":%.0f,\"stalled\":%s,\"console\":%s,"
+        "\"test\":%s,\"console_end\":%lu,\"events_end\":%lu,"
         "\"realms\":{\"menu\":\"%s\",\"client\":\"%s\",\"server\":\"%s\"}}",
         now * 1000, frames, (now - last_frame) * 1000, stalled ? "true" : "false",
-        console ? "true" : "false", PRESENCES[realms[REALM_MENU]], PRESENCES[realms[REALM_CLIENT]],
+        console ? "true" : "false", test ? "true" : "false",
+        (unsigned long)journal_end(JOURNAL_CONSOLE), (unsigned long)journal_end(JOURNAL_EVENTS),
+        PRESENCES[realms[REALM_MENU]], PRESENCES[realms[REALM_CLIENT]],
         PRESENCES[realms[REALM_SERVER]]);
 }

@@ -4,11 +4,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define STATUS_SIZE 256
+#define STATUS_SIZE 384
 
 typedef enum { PRESENCE_DOWN, PRESENCE_UP, PRESENCE_LOCKED } Presence;
 
-void status_start(bool has_console);
+void status_start(bool has_console, bool is_test);
 void status_set_realm(int realm, Presence presence);
 void status_count_frame(double now, bool has_console);
 

@@ -29,3 +29,7 @@ class GameError(ToolgunError):
         """The module sends only a code and perhaps a detail."""
         code, _, detail = payload.decode(errors="replace").partition(" ")
         return cls(code, _ADVICE.get(code, "{detail}").format(realm=realm, detail=detail))
+
+
+def gone() -> GameError:
+    return GameError("instance_gone", "The game closed or crashed. game_launch starts it again.")

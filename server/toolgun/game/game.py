@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import re
 import struct
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -14,10 +15,12 @@ import msgspec
 
 from toolgun.game.agent import agent_bundle
 from toolgun.game.discovery import Address
-from toolgun.game.errors import GameError
+from toolgun.game.errors import GameError, gone
 from toolgun.game.frames import NO_REALM, Frame, Kind, Realm
-from toolgun.game.journal import ConsoleText, GameEvent, Journal, parse_lua_error
+from toolgun.game.journal import ConsoleText, GameEvent, Journal, LuaError, parse_lua_error
 from toolgun.game.link import Link
+from toolgun.game.printed_errors import Echoes, PrintedErrors
+from toolgun.game.reports import Reports
 
 T = TypeVar("T")
 
@@ -25,6 +28,7 @@ CALL_SECONDS: Final = 15.0
 _STATUS_SECONDS: Final = 3.0
 _CONSOLE_HEAD: Final = struct.Struct("<d5B")
 _EVENT_HEAD: Final = struct.Struct("<d")
+_LINE: Final = re.compile(r".*\n|.+")
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -35,6 +39,10 @@ class Status(msgspec.Struct, frozen=True):
     stalled: bool = False
     console: bool = True
     """Whether the module can hear the console. Another module may have taken it over."""
+    test: bool = False
+    """Whether `instances_launch` started it."""
+    console_end: int = 0
+    events_end: int = 0
 
 
 class Loaded(msgspec.Struct, frozen=True):
@@ -56,6 +64,12 @@ class Game:
         self.loaded: dict[Realm, Loaded] = {}
         self.console: Journal[ConsoleText] = Journal()
         self.events: Journal[GameEvent] = Journal()
+        self.reports = Reports()
+        self.typing = asyncio.Lock()
+        """Held while console commands run, so that each caller gets its own output."""
+        self.changing_map = asyncio.Lock()
+        self._printed_errors, self._echoes = PrintedErrors(), Echoes()
+        self._heard = asyncio.Event()
         self._link = link
         self._on_event = on_event
         self._clock_offset = 0.0
@@ -66,6 +80,15 @@ class Game:
     @property
     def gone(self) -> bool:
         return self._link.closed
+
+    @property
+    def host(self) -> Realm:
+        """The realm that is always there."""
+        return "server" if self.dedicated else "menu"
+
+    @property
+    def hosting(self) -> bool:
+        return self.status.realms["server"] == "up"
 
     @property
     def standin(self) -> bool:
@@ -137,7 +160,7 @@ class Game:
         """
         if "\0" in line:
             raise GameError("invalid_params", "A console command cannot hold a zero byte.")
-        realm = "server" if server or self.dedicated else "menu"
+        realm = "server" if server else self.host
         payload = line.encode(errors="replace") + b"\n"
         async with self._deadline(CALL_SECONDS):
             with self._link.exchange(Kind.COMMAND, realm, payload) as exchange:
@@ -158,6 +181,22 @@ class Game:
         """Fill `console` and `events`, starting with what the module has kept since it loaded."""
         self._link.send(Frame(Kind.FOLLOW))
 
+    async def catch_up(self) -> None:
+        """Wait until `console` and `events` hold all that the game had when this was called."""
+        if self.gone:
+            return
+        self.follow()
+        status = await self.refresh()
+        async with self._deadline(CALL_SECONDS):
+            while not (
+                self.console.has_all_before(status.console_end)
+                and self.events.has_all_before(status.events_end)
+            ):
+                if self.gone:
+                    raise gone()
+                self._heard.clear()
+                await self._heard.wait()
+
     def reload_agent(self, bundle: bytes | None = None) -> None:
         """Replace this link's agent in every realm. Its open calls end with `agent_reloaded`."""
         self._link.send(Frame(Kind.AGENT, payload=bundle or agent_bundle()))
@@ -175,8 +214,8 @@ class Game:
 
     def status_line(self, realm: str = "") -> str:
         """The start of every live result: which game answered, and from where."""
-        frozen = "frozen" if self.status.stalled else ""
-        parts = (self.id, "stand-in" if self.standin else "", realm, self.map, frozen)
+        state = "gone" if self.gone else "frozen" if self.status.stalled else ""
+        parts = (self.id, "stand-in" if self.standin else "", realm, self.map, state)
         return f"[{', '.join(filter(None, parts))}]"
 
     def emit(self, kind: str, realm: str = "", data: object = None) -> None:
@@ -206,10 +245,12 @@ class Game:
                     self._on_console(frame)
                 else:
                     self._on_recorded(frame)
+                self._heard.set()
             if self.id:
                 self.emit("game_gone")
         finally:
             self._link.close()
+            self._heard.set()
             for watcher in self._watchers.values():
                 watcher.cancel()
 
@@ -242,39 +283,56 @@ class Game:
     def _on_console(self, frame: Frame) -> None:
         clock, level, red, green, blue, alpha = _CONSOLE_HEAD.unpack_from(frame.payload)
         text = frame.payload[_CONSOLE_HEAD.size :].decode(errors="replace")
-        entry = ConsoleText(clock + self._clock_offset, level, (red, green, blue, alpha), text)
+        when, color = clock + self._clock_offset, (red, green, blue, alpha)
         self.console.count_losses_before(frame.id)
-        self.console.add(entry, len(text))
+        for piece in _LINE.findall(text):
+            self.console.add(ConsoleText(when, level, color, piece), len(piece))
+            if self.dedicated and (printed := self._printed_errors.feed(piece)):
+                self._on_error(*printed, when, printed=True)
+
+    def _on_error(self, realm: str, error: LuaError, when: float, *, printed: bool) -> None:
+        if not self.dedicated or self._echoes.is_new(realm, error, printed=printed):
+            self._publish(GameEvent(self.id, "lua_error", when, realm, error, _size(error)))
 
     def _on_recorded(self, frame: Frame) -> None:
         (clock,) = _EVENT_HEAD.unpack_from(frame.payload)
         name, _, raw = frame.payload[_EVENT_HEAD.size :].partition(b"\0")
         kind, realm = name.decode(errors="replace"), frame.realm
+        when = clock + self._clock_offset
+        if lost := self.events.count_losses_before(frame.id):
+            self.emit("events_lost", data=lost)
         data: object = None
         if not frame.realm:
             realm = raw.decode()
         elif kind == "lua_error":
-            claimed, data = parse_lua_error(raw)
+            claimed, error = parse_lua_error(raw)
             # Only the menu, which runs no addons, may speak for the other realms.
             if frame.realm == "menu" and claimed in self.status.realms:
                 realm = claimed
+            self._on_error(realm, error, when, printed=False)
+            return
         else:
             kind = f"user:{kind}" if kind in _OUR_KINDS else kind
             with suppress(GameError):
                 data = _decode(frame._replace(payload=raw), Any)
-        self.events.count_losses_before(frame.id)
-        self._publish(GameEvent(self.id, kind, clock + self._clock_offset, realm, data), len(raw))
+        self._publish(GameEvent(self.id, kind, when, realm, data, len(raw)))
 
-    def _publish(self, event: GameEvent, size: int = 0) -> None:
-        self.events.add(event, size)
+    def _publish(self, event: GameEvent) -> None:
+        self.events.add(event, event.size)
+        if event.kind == "report":
+            self.reports.add(event)
         self._on_event(event)
 
 
 # Any addon can record an event, so Lua may not use the names of those that others rely on.
 _OUR_KINDS: Final = frozenset(
     {"game_connected", "game_gone", "map_loaded", "main_thread_stalled", "main_thread_resumed"}
-    | {"realm_up", "realm_down", "realm_locked", "realm_ready"}
+    | {"realm_up", "realm_down", "realm_locked", "realm_ready", "events_lost"}
 )
+
+
+def _size(error: LuaError) -> int:
+    return len(error.message) + sum(100 + len(it.file) + len(it.function) for it in error.stack)
 
 
 def _encode(value: object) -> bytes:

@@ -3,24 +3,28 @@
 from __future__ import annotations
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
 
 from toolgun.game.discovery import Address, discovery_files, read_address
 from toolgun.game.dump import dump_realm
+from toolgun.game.error_log import ErrorLog
 from toolgun.game.errors import GameError
 from toolgun.game.frames import Realm
 from toolgun.game.game import Game
-from toolgun.game.journal import GameEvent
+from toolgun.game.journal import GameEvent, Journal
 from toolgun.game.link import Link
 
 if TYPE_CHECKING:
     from toolgun_glua.api.dump import RealmDump
 
 SCAN_SECONDS: Final = 2
+REMEMBERED: Final = 3
+"""How many games that have gone keep their console, errors and reports."""
 HOW_TO_START: Final = (
-    "Run `toolgun install` once, then start Garry's Mod or srcds with -mcp "
+    "Run `toolgun install` once, then use game_launch, or start Garry's Mod or srcds with -mcp "
     "(in Steam: Properties, Launch Options)."
 )
 
@@ -29,6 +33,11 @@ class Games:
     """Until `start`, it links only when asked, and neither follows consoles nor takes dumps."""
 
     def __init__(self, on_dump: Callable[[RealmDump], None] | None = None) -> None:
+        self.errors = ErrorLog()
+        self.events: Journal[GameEvent] = Journal()
+        """Those of all games."""
+        self.launching = asyncio.Lock()
+        self._gone: deque[Game] = deque(maxlen=REMEMBERED)
         self._on_dump = on_dump
         self._games: dict[Path, Game] = {}
         self._problems: dict[Path, GameError] = {}
@@ -51,6 +60,12 @@ class Games:
         """Hear the events of every game. Returns the function that stops it."""
         self._listeners.append(callback)
         return lambda: self._listeners.remove(callback)
+
+    @property
+    def known(self) -> list[Game]:
+        """The running games without a new look, or else the last one that ran."""
+        running = [game for game in self._games.values() if game.id and not game.gone]
+        return running or [*self._gone][-1:]
 
     async def scan(self) -> list[Game]:
         """Link to any new game, and return all that are running."""
@@ -78,12 +93,50 @@ class Games:
             GameError("game_not_running", f"No game is running. {HOW_TO_START}"),
         )
 
+    async def recall(self, instance: str | None = None) -> Game:
+        """As `choose`, but a game that has gone will do: what it left may tell why."""
+        try:
+            return await self.choose(instance)
+        except GameError as error:
+            if error.code in ("instance_gone", "game_not_running"):
+                for game in reversed(self._gone):
+                    if instance in (None, game.id):
+                        return game
+            raise
+
+    async def current(self) -> list[Game]:
+        """`known` after a new look, each with its journals up to date if it answers."""
+        games = await self.scan()
+        await asyncio.gather(*(game.catch_up() for game in games), return_exceptions=True)
+        return self.known
+
     async def describe(self) -> str:
-        lines = await asyncio.gather(*map(_describe, await self.scan()))
+        lines = await asyncio.gather(*map(self._describe, await self.scan()))
         lines += [problem.message for problem in self._problems.values()]
         if not lines:
-            return f"none running. {HOW_TO_START}"
+            last = f" {self._gone[-1].id} has closed or crashed." if self._gone else ""
+            return f"none running.{last} {HOW_TO_START}"
         return lines[0] if len(lines) == 1 else "".join(f"\n  {line}" for line in lines)
+
+    async def _describe(self, game: Game) -> str:
+        try:
+            await game.catch_up()
+        except GameError as error:
+            return f"{game.status_line()} {error.message}"
+        realms = ", ".join(
+            f"{realm} {'ready' if realm in game.loaded else 'loading' if state == 'up' else state}"
+            for realm, state in game.status.realms.items()
+            if realm == "server" or not game.dedicated
+        )
+        idle, errors = game.status.since_frame_ms / 1000, len(self.errors.since(game=game.id))
+        notes = (
+            realms,
+            f"no frame for {idle:.0f} s" if idle >= 1 else "",
+            f"Lua errors: {errors}" if errors else "",
+            "a test instance" if game.status.test else "",
+            f"in {game.address.folder}",
+        )
+        return f"{game.status_line()} {'; '.join(filter(None, notes))}"
 
     async def _keep_scanning(self) -> None:
         while True:
@@ -105,6 +158,15 @@ class Games:
             game.emit("game_connected")
 
     def _on_event(self, event: GameEvent) -> None:
+        self.events.add(event, event.size)
+        if event.kind == "lua_error":
+            self.errors.add(event)
+        elif event.kind == "events_lost":
+            self.errors.note_loss(event.game)
+        elif event.kind == "game_gone":
+            self._gone += (game for game in self._games.values() if game.id == event.game)
+            kept = {game.id for game in (*self._gone, *self._games.values())}
+            self.errors.clear(lambda error: error.game not in kept)
         if event.kind == "realm_ready" and self._started and self._on_dump:
             for game in self._games.values():
                 for realm in game.loaded:
@@ -127,18 +189,3 @@ class Games:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
-
-
-async def _describe(game: Game) -> str:
-    try:
-        status = await game.refresh()
-    except GameError as error:
-        return f"{game.status_line()} {error.message}"
-    realms = ", ".join(
-        f"{realm} {'ready' if realm in game.loaded else 'loading' if state == 'up' else state}"
-        for realm, state in status.realms.items()
-        if realm == "server" or not game.dedicated
-    )
-    idle = status.since_frame_ms / 1000
-    frozen = f"; no frame for {idle:.0f} s" if idle >= 1 else ""
-    return f"{game.status_line()} {realms}{frozen}; in {game.address.folder}"

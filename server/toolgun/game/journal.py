@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, Final, Generic, NamedTuple, TypeVar
@@ -14,10 +16,11 @@ T = TypeVar("T")
 
 MAX_ENTRIES: Final = 50_000
 MAX_BYTES: Final = 8 << 20
+_ORIGIN: Final = re.compile(r"([^:\n]+):(\d{1,9}): ")
 
 
 class ConsoleText(NamedTuple):
-    """A fragment in one colour: part of a line, or several lines."""
+    """A fragment in one colour: a line, or a part of one."""
 
     time: float
     level: int
@@ -38,6 +41,18 @@ class LuaError(NamedTuple):
     addon: str
     stack: tuple[StackFrame, ...]
 
+    @property
+    def origin(self) -> StackFrame | None:
+        """The place that the message starts with. A syntax error has no other."""
+        match = _ORIGIN.match(self.message)
+        return StackFrame(match[1], int(match[2]), "") if match else None
+
+    @property
+    def identity(self) -> Hashable:
+        """The same for each repeat, whether the hook or the console told of it."""
+        places = [(frame.file, frame.line) for frame in self.stack if frame.line > 0]
+        return re.sub(r"0x[0-9a-fA-F]{6,}", "", self.message[:1000].strip()), *places[:8]
+
 
 @dataclass(frozen=True)
 class GameEvent:
@@ -48,6 +63,8 @@ class GameEvent:
     time: float
     realm: str = ""
     data: Any = None
+    size: int = 0
+    """About the bytes that `data` holds."""
 
 
 class Page(NamedTuple, Generic[T]):
@@ -60,31 +77,46 @@ class Page(NamedTuple, Generic[T]):
 class Journal(Generic[T]):
     """The newest entries, numbered from 0, in bounded memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_entries: int = MAX_ENTRIES, max_bytes: int = MAX_BYTES) -> None:
+        self._max_entries, self._max_bytes = max_entries, max_bytes
         self.end = 0
         """The number that the next entry gets."""
         self._entries: deque[tuple[int, T, int]] = deque()
         self._bytes = 0
+        self._start = 0
         self._expected_id = 0
         self._grew = asyncio.Event()
 
-    def count_losses_before(self, frame_id: int) -> None:
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def count_losses_before(self, frame_id: int) -> int:
         """The module numbers its entries, so a gap is what it had to drop."""
-        self.end += (frame_id - self._expected_id) % 2**32
+        lost = (frame_id - self._expected_id) % 2**32
+        self.end += lost
         self._expected_id = frame_id + 1
+        return lost
+
+    def has_all_before(self, frame_id: int) -> bool:
+        return (self._expected_id - frame_id) % 2**32 < 2**31
+
+    def clear(self) -> None:
+        self._entries.clear()
+        self._bytes = 0
+        self._start = self.end
 
     def add(self, entry: T, size: int = 0) -> None:
         self._entries.append((self.end, entry, size))
         self.end += 1
         self._bytes += size
-        while len(self._entries) > MAX_ENTRIES or self._bytes > MAX_BYTES:
+        while len(self._entries) > self._max_entries or self._bytes > self._max_bytes:
             self._bytes -= self._entries.popleft()[2]
         self._grew.set()
 
     def since(self, cursor: int = 0) -> Page[T]:
         newest = takewhile(lambda kept: kept[0] >= cursor, reversed(self._entries))
         entries = [(number, entry) for number, entry, _ in newest][::-1]
-        return Page(entries, max(self.end - cursor, 0) - len(entries))
+        return Page(entries, max(self.end - max(cursor, self._start), 0) - len(entries))
 
     async def wait(self, cursor: int) -> Page[T]:
         """As `since`, once there is something to return."""

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Final
 
 from toolgun.game.discovery import Address
-from toolgun.game.errors import GameError
+from toolgun.game.errors import GameError, gone
 from toolgun.game.frames import PROTOCOL_VERSION, Frame, Kind, read_frame
 
 HANDSHAKE_SECONDS: Final = 3
@@ -70,7 +70,7 @@ class Link:
     def exchange(self, kind: Kind, realm: str, payload: bytes = b"") -> Iterator[Exchange]:
         """Send a request. Leaving before its last frame cancels it in the game."""
         if self.closed:
-            raise _gone()
+            raise gone()
         request = Frame(kind, realm, next(self._ids), payload)
         self.send(request)
         exchange = self._open[request.id] = Exchange(request)
@@ -108,11 +108,7 @@ class Link:
         self.closed = True
         self._writer.close()
         for exchange in self._open.values():
-            exchange.frames.put_nowait(_gone())
-
-
-def _gone() -> GameError:
-    return GameError("instance_gone", "The game closed or crashed. Start it again with -mcp.")
+            exchange.frames.put_nowait(gone())
 
 
 def _check_welcome(frame: Frame, address: Address) -> None:

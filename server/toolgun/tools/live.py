@@ -2,7 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+from msgspec import Meta
 
 from toolgun.game.errors import GameError
 from toolgun.tools.declare import Call, Image, Reply
@@ -10,6 +16,10 @@ from toolgun.tools.declare import Call, Image, Reply
 if TYPE_CHECKING:
     from toolgun.game.game import Game
 
+MAX_WAIT = 3600
+PROGRESS_SECONDS = 1
+
+Seconds: TypeAlias = Annotated[float, Meta(gt=0, le=MAX_WAIT)]
 Instance: TypeAlias = Annotated[str | None, "The game's id, when several are running"]
 
 
@@ -22,6 +32,31 @@ async def choose_game(call: Call, instance: str | None) -> Game:
         if not instance and error.code in ("instance_gone", "game_not_running"):
             call.connection.game = None
         raise
+
+
+async def recall_game(call: Call, instance: str | None) -> Game:
+    """As `choose_game`, with its journals up to date. It may be a game that has gone."""
+    game = await call.services.games.recall(instance or call.connection.game)
+    # What has arrived from a game that is suspended or dying is still worth reading.
+    with suppress(GameError):
+        await game.catch_up()
+    return game
+
+
+@asynccontextmanager
+async def waiting(call: Call, seconds: float, message: str) -> AsyncIterator[None]:
+    """Report the seconds that pass as progress, so that the client keeps waiting."""
+
+    async def tick(start: float) -> None:
+        while True:
+            await asyncio.sleep(PROGRESS_SECONDS)
+            await call.progress(round(time.monotonic() - start, 1), seconds, message)
+
+    ticking = asyncio.create_task(tick(time.monotonic()))
+    try:
+        yield
+    finally:
+        ticking.cancel()
 
 
 def live_reply(
