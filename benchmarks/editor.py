@@ -10,6 +10,7 @@ file. Every server has its default settings, so its figure includes any delay th
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -22,7 +23,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -160,21 +161,21 @@ class Run:
         self.times[f"{label}: diagnostics that need all files"].append(arrived - client.started)
 
     def while_indexing(self, document: Document) -> None:
-        """Requests in turn, until the diagnostics show that the server knows the workspace."""
-        client, is_indexed = document.client, False
-        for number, params in enumerate(document.places()):
-            method = ("hover", "definition", "completion")[number % 3]
-            start = time.perf_counter()
-            asked = client.ask(f"textDocument/{method}", params | REQUESTS[method])
-            while True:
-                arrived, message = client.wait(lambda _: True)
+        """A request every 50 ms, until the diagnostics show that the server knows the workspace."""
+        client, places = document.client, document.places()
+        methods = itertools.cycle(("hover", "definition", "completion"))
+        waiting: dict[int, tuple[str, float]] = {}
+        is_indexed, due = False, 0.0
+        while (waiting or not is_indexed) and time.perf_counter() - client.started < PATIENCE:
+            if not is_indexed and (now := time.perf_counter()) >= due:
+                method, due = next(methods), now + 0.05
+                number = client.ask(f"textDocument/{method}", next(places) | REQUESTS[method])
+                waiting[number] = method, now
+            with suppress(TimeoutError):
+                arrived, message = client.wait(lambda _: True, 0.01)
                 is_indexed |= document.shows_probe(message)
-                if message.get("id") == asked:
-                    break
-            self.times[f"while indexing: {method}"].append(arrived - start)
-            if is_indexed or time.perf_counter() - client.started > PATIENCE:
-                return
-            time.sleep(0.02)
+                if asked := waiting.pop(message.get("id", 0), None):
+                    self.times[f"while indexing: {asked[0]}"].append(arrived - asked[1])
 
     def repeat(self, label: str, measure: Callable[[], float], count: int) -> None:
         self.times[label] += (measure() for _ in range(count))
@@ -235,7 +236,7 @@ def servers(options: argparse.Namespace) -> Iterator[Server]:
         }
         yield Server("LuaLS", [options.luals], {"Lua": {}}, {".luarc.json": luarc})
     if options.glua_ls:
-        gluarc = {"workspace": {"library": [os.path.abspath(options.glua_annotations)]}}
+        gluarc = {"gmod": {"annotationsPath": os.path.abspath(options.glua_annotations)}}
         yield Server("glua_ls", [options.glua_ls], files={".gluarc.json": gluarc})
 
 

@@ -58,6 +58,7 @@ class Client:
             except queue.Empty:
                 raise TimeoutError(f"no answer in {patience:g} s") from None
             if item is None:
+                self._inbox.put(None)
                 raise ConnectionError("the server ended")
             if wanted(item[1]):
                 return item

@@ -19,7 +19,7 @@ from toolgun_glua.assets import Assets
 from toolgun_glua.findings import Finding
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import Engine
-from toolgun_glua.project import disk, game_lua, layout, names
+from toolgun_glua.project import ahead, disk, game_lua, layout, names
 from toolgun_glua.project.cache import CacheFile, Snapshot
 from toolgun_glua.project.joined import NOTHING, Joined
 from toolgun_glua.project.loading import LoadGraph
@@ -109,9 +109,13 @@ class Workspace:
         if self._survey.settings_changed:
             for source in self._joined.sources.values():
                 source.policy = None
-        for done, source in enumerate(changed, 1):
-            if self._joined.sources.get(source.key) is source and not self._load(source):
-                self._remove(source)
+        done = 0
+        for step in ahead.with_help(changed):
+            if step is not None:
+                source, made = step
+                done += 1
+                if self._joined.sources.get(source.key) is source and not self._load(source, made):
+                    self._remove(source)
             yield done, len(changed)
         yield from self._refresh_game()
         if self._assets:
@@ -326,13 +330,13 @@ class Workspace:
         buffer = self._buffers.get(source.key)
         return buffer.text if buffer and not buffer.superseded else disk.read(source.path)
 
-    def _load(self, source: Source) -> bool:
+    def _load(self, source: Source, made: ahead.Made | None = None) -> bool:
         """False if the file is gone."""
         stamp = disk.stamp_of(source.path)
         if buffer := self._buffers.get(source.key):
             buffer.superseded = stamp is not None and not stamp.same_write(buffer.disk)
         try:
-            self._update(source, self._current_text(source))
+            self._update(source, self._current_text(source), made)
         except disk.Refused as refused:
             source.digest, source.stamp, source.comments = b"", None, None
             self._replace_summary(source, refusal(str(refused)))
@@ -343,15 +347,17 @@ class Workspace:
         source.stamp = stamp
         return True
 
-    def _update(self, source: Source, text: str, *, keep_tree: bool = False) -> None:
+    def _update(
+        self, source: Source, text: str, made: ahead.Made | None = None, *, keep_tree: bool = False
+    ) -> None:
         digest = disk.digest_of(text)
         if digest != source.digest:
-            summary, tree = summarise(
-                "" if disk.describes_engine(text) else text, source.place.identity
-            )
-            source.digest, source.stamp, source.comments = digest, None, comments.read(tree.tokens)
-            self._replace_summary(source, summary)
-            if keep_tree:
+            tree = None
+            if made is None or made.digest != digest:
+                made, tree = ahead.make(text, digest, source.place.identity)
+            source.digest, source.stamp, source.comments = digest, None, made.comments
+            self._replace_summary(source, made.summary)
+            if keep_tree and tree:
                 self._keep_tree(source, tree)
 
     def _replace_summary(self, source: Source, summary: Summary) -> None:

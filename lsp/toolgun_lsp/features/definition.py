@@ -19,5 +19,11 @@ def register(session: Session) -> None:
             found = definition(workspace, path, positions.offset(params.position))
             return list(map(Places(session, workspace).location, found))
 
+        uri = params.text_document.uri
+        if not session.analysis.indexed.is_set():
+            # What is defined in this very file need not wait for the others.
+            early = await on_current_text(session, uri, query)
+            if early and all(it.uri == uri for it in early):
+                return early
         await session.analysis.indexed.wait()
-        return await on_current_text(session, params.text_document.uri, query)
+        return await on_current_text(session, uri, query)

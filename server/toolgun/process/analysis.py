@@ -6,6 +6,7 @@ or a request waits for one slice at most.
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -38,6 +39,8 @@ class Analysis:
         self._roots: dict[object, Sequence[Path]] = {self: roots}
         self._worker = ThreadPoolExecutor(1, "analysis")
         self._opened = self._worker.submit(self._open, self.roots)
+        self._wanted = threading.Event()
+        """Ends the slice that is under way, as something waits behind it."""
         self._scanning = asyncio.Lock()
         # Each editor's text for a path, the latest last.
         self._buffers: dict[Path, dict[object, str]] = {}
@@ -62,6 +65,7 @@ class Analysis:
 
     async def run(self, job: Callable[[Workspace], T]) -> T:
         """Answer at once, from the editors' text and from the disk as it was last scanned."""
+        self._wanted.set()
         return await asyncio.wrap_future(self._worker.submit(lambda: job(self._opened.result())))
 
     async def run_steps(
@@ -73,7 +77,9 @@ class Analysis:
         steps = await self.run(lambda workspace: iter(job(workspace)))
         more = True
         while more:
-            results, more = await self.run(lambda _: _slice(steps))
+            self._wanted.clear()
+            sliced = self._worker.submit(_slice, steps, self._wanted)
+            results, more = await asyncio.wrap_future(sliced)
             on_steps(results)
 
     async def scan(self) -> None:
@@ -113,6 +119,7 @@ class Analysis:
         if not texts:
             del self._buffers[path]
         self._edits[path] = next(reversed(texts.values()), None)
+        self._wanted.set()
         self._worker.submit(self._take_edits).add_done_callback(_report)
         self._notify()
 
@@ -176,13 +183,13 @@ def _refresh(roots: list[Path], workspace: Workspace) -> Iterator[tuple[int, int
     return workspace.refresh()
 
 
-def _slice(steps: Iterator[T]) -> tuple[list[T], bool]:
+def _slice(steps: Iterator[T], wanted: threading.Event) -> tuple[list[T], bool]:
     """What the steps yield within one slice of time, and whether there are more."""
     deadline = time.perf_counter() + SLICE_SECONDS
     results = []
     for result in steps:
         results.append(result)
-        if time.perf_counter() > deadline:
+        if wanted.is_set() or time.perf_counter() > deadline:
             return results, True
     return results, False
 
