@@ -83,7 +83,7 @@ class Server:
         is_editor = hello["protocol"] == "lsp"
         connection = Connection(
             hello.get("toolsets"),
-            hello.get("read_only", False),
+            read_only=hello.get("read_only", False),
             kind="editor" if is_editor else "agent",
         )
         self._services.connections.append(connection)
