@@ -37,7 +37,7 @@ class Client:
 
 def full_command() -> list[str]:
     """What starts this very installation."""
-    script = shutil.which(Path(sysconfig.get_path("scripts"), "toolgun"))
+    script = shutil.which("toolgun", path=sysconfig.get_path("scripts"))
     return [script] if script else [sys.executable, "-P", "-m", "toolgun"]
 
 

@@ -1,6 +1,8 @@
-"""Set one value in TOML, comments kept. In an array of tables, a path goes by their `name`."""
+"""Set one value in TOML, comments kept. In `[[language]]`, a path goes by each table's `name`."""
 
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
@@ -19,21 +21,22 @@ def load(text: str) -> dict[str, Any]:
 
 def with_value(text: str, path: Sequence[str], value: object) -> str:
     """The text must load, and what it has along the path must be tables."""
-    document = tomlkit.parse(text if text.endswith("\n") or not text else text + "\n")
-    node: Any = document
-    *parents, last = path
-    if parents[0] == _NAMED:
-        name = parents[1]
-        listed = document.get(_NAMED)
-        if listed is None:
-            return f"{document.as_string()}\n".lstrip() + tomlkit.dumps(
-                {_NAMED: [{"name": name, last: value}]}
-            )
-        if not any(it.get("name") == name for it in listed):
-            listed.append({"name": name})
-        node = next(it for it in listed if it.get("name") == name)
+    section, name, key = path
+    is_new = name not in load(text).get(section, {})
+    if is_new:
+        added = [{"name": name, key: value}] if section == _NAMED else {name: {key: value}}
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        extended = text + gap + tomlkit.dumps({section: added})
+        # A section that is written inline cannot be continued further down.
+        with suppress(ValueError):
+            tomllib.loads(extended)
+            return extended
+    document: Any = tomlkit.parse(text)
+    if section == _NAMED:
+        if is_new:
+            document[section].append({"name": name})
+        table = next(it for it in document[section] if it.get("name") == name)
     else:
-        for key in parents:
-            node = node.setdefault(key, {})
-    node[last] = value
-    return document.as_string()
+        table = document[section].setdefault(name, {})
+    table[key] = value
+    return tomlkit.dumps(document)

@@ -1,0 +1,105 @@
+/** Puts the parts together. */
+
+import * as vscode from "vscode";
+import { Agents } from "./agents";
+import { GameConsole } from "./console";
+import { Lifecycle, showError } from "./lifecycle";
+import { reloadFile, runSelection } from "./live";
+import { Program, runInTerminal } from "./program";
+import { Projects } from "./projects";
+import { Server } from "./server";
+import { MENU_COMMAND, Status } from "./status";
+import { Wiki } from "./wiki";
+import { OPEN_COMMAND } from "./wiki-page";
+
+type Handlers = Record<string, (argument: never) => unknown>;
+
+async function showMenu(context: vscode.ExtensionContext): Promise<void> {
+  const manifest = context.extension.packageJSON as {
+    contributes: { commands: { command: string; title: string }[] };
+  };
+  const commands = manifest.contributes.commands.filter(
+    ({ command }) => !/wikiBack|installProgram/.test(command),
+  );
+  const chosen = await vscode.window.showQuickPick(
+    commands.map((it) => ({ ...it, label: it.title })),
+  );
+  if (chosen) await vscode.commands.executeCommand(chosen.command);
+}
+
+function register(handlers: Handlers, before?: () => Promise<void>): vscode.Disposable[] {
+  return Object.entries(handlers).map(([name, handler]) =>
+    vscode.commands.registerCommand(name, async (argument: never) => {
+      try {
+        if (!vscode.workspace.isTrusted)
+          throw new Error("toolgun runs only in a trusted workspace.");
+        await before?.();
+        await handler(argument);
+      } catch (error) {
+        showError(error);
+      }
+    }),
+  );
+}
+
+export function activate(context: vscode.ExtensionContext): void {
+  const projects = new Projects();
+  const program = new Program(context);
+  const agents = new Agents();
+  const status = new Status((editor) => server.realms(editor));
+  const output = new GameConsole((command) => server.call("console_exec", { command }));
+  const server: Server = new Server(projects, {
+    "toolgun/status": ({ games }) => status.setGames(games),
+    "toolgun/console": ({ segments }) => output.print(segments),
+    "toolgun/agentCall": (call) => agents.record(call),
+  });
+  const wiki = new Wiki(server, vscode.Uri.joinPath(context.extensionUri, "media"));
+  const lifecycle = new Lifecycle({ projects, program, server, status, agents });
+
+  function inTerminal(subcommand: string): Promise<void> {
+    const found = program.find();
+    if (!found) throw new Error("First run the command “toolgun: Install the toolgun Program”.");
+    return runInTerminal(found, subcommand);
+  }
+
+  context.subscriptions.push(
+    status,
+    agents,
+    { dispose: () => server.stop() },
+    ...register({
+      [MENU_COMMAND]: () => showMenu(context),
+      "toolgun.showAgentActivity": () => agents.activity.show(true),
+      "toolgun.installIntoGame": () => inTerminal("install"),
+      "toolgun.doctor": () => inTerminal("doctor"),
+      "toolgun.installProgram": () => lifecycle.restart(() => program.install()),
+      "toolgun.restart": () => lifecycle.restart(),
+    }),
+    ...register(
+      {
+        "toolgun.runHere": () => runSelection(server, output),
+        "toolgun.runOnServer": () => runSelection(server, output, "server"),
+        "toolgun.runOnClient": () => runSelection(server, output, "client"),
+        "toolgun.runInMenu": () => runSelection(server, output, "menu"),
+        "toolgun.reloadFile": (uri?: vscode.Uri) => reloadFile(server, output, uri),
+        "toolgun.showConsole": () => output.show(true),
+        "toolgun.searchWiki": () => wiki.search(),
+        "toolgun.wikiBack": () => wiki.back(),
+        [OPEN_COMMAND]: (name: string) => wiki.open(name),
+      },
+      () => lifecycle.want(),
+    ),
+    vscode.window.registerTerminalLinkProvider(output),
+    vscode.window.onDidChangeActiveTextEditor(() => status.followCursor()),
+    vscode.window.onDidChangeTextEditorSelection(() => status.followCursor()),
+    vscode.workspace.onDidOpenTextDocument((document) => lifecycle.notice(document)),
+    vscode.workspace.onDidSaveTextDocument((document) => lifecycle.notice(document)),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => lifecycle.detect()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => lifecycle.detect()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      const names = ["toolgun.path", "toolgun.enable", "toolgun.mcp"];
+      if (names.some((name) => change.affectsConfiguration(name))) void lifecycle.restart();
+      else if (change.affectsConfiguration("toolgun")) void server.sendSettings();
+    }),
+  );
+  void lifecycle.detect();
+}

@@ -1,0 +1,103 @@
+/** The connection to `toolgun lsp`. */
+
+import * as vscode from "vscode";
+import {
+  ExecuteCommandRequest,
+  type InitializeParams,
+  LanguageClient,
+  type LanguageClientOptions,
+} from "vscode-languageclient/node";
+import { NEUTRAL_FOLDER } from "./program";
+import type { Projects } from "./projects";
+import type { Notifications, Reply } from "./protocol";
+
+type Listeners = { [Method in keyof Notifications]: (params: Notifications[Method]) => void };
+
+/** Names only the GLua folders to the server, which analyses all that it is given. */
+class Client extends LanguageClient {
+  constructor(
+    program: string,
+    private readonly folders: vscode.WorkspaceFolder[],
+    options: LanguageClientOptions,
+  ) {
+    super(
+      "toolgun",
+      "toolgun",
+      { command: program, args: ["lsp"], options: { cwd: NEUTRAL_FOLDER } },
+      options,
+    );
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    const workspaceFolders = this.folders.map(({ uri, name }) => ({ uri: uri.toString(), name }));
+    Object.assign(params, {
+      workspaceFolders,
+      rootUri: workspaceFolders[0]?.uri ?? null,
+      rootPath: null,
+    });
+  }
+}
+
+export class Server {
+  private client: Client | undefined;
+  private readonly log = vscode.window.createOutputChannel("toolgun", { log: true });
+
+  constructor(
+    private readonly projects: Projects,
+    private readonly listeners: Listeners,
+  ) {}
+
+  async start(program: string): Promise<void> {
+    const folders = this.projects.folders.filter(({ uri }) => uri.scheme === "file");
+    const client = new Client(program, folders, {
+      documentSelector: [{ scheme: "file", language: "glua" }],
+      initializationOptions: { toolgun: { live: true } },
+      outputChannel: this.log,
+      middleware: {
+        didOpen: async (document, next) => {
+          if (this.projects.includes(document)) await next(document);
+        },
+        // The extension restarts the server instead, if the GLua folders changed.
+        workspace: { didChangeWorkspaceFolders: () => Promise.resolve() },
+      },
+    });
+    for (const [method, listener] of Object.entries(this.listeners))
+      client.onNotification(method, listener);
+    await client.start();
+    this.client = client;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    this.listeners["toolgun/status"]({ games: [] });
+    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+  }
+
+  async sendSettings(): Promise<void> {
+    const settings = { toolgun: vscode.workspace.getConfiguration().get("toolgun") };
+    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings });
+  }
+
+  async command(name: "run" | "reload" | "call", argument: object): Promise<Reply> {
+    if (!this.client)
+      throw new Error("toolgun is not running. Try the command “toolgun: Restart”.");
+    const params = { command: `toolgun.${name}`, arguments: [argument] };
+    return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as Reply;
+  }
+
+  call(tool: string, args: object): Promise<Reply> {
+    return this.command("call", { tool, arguments: args });
+  }
+
+  /** Empty when unknown. */
+  async realms({ document, selection }: vscode.TextEditor): Promise<string[]> {
+    if (!this.client?.isRunning() || !this.projects.includes(document)) return [];
+    const answer = await this.client.sendRequest<{ realms: string[] } | null>(
+      "toolgun/realm",
+      this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.start),
+    );
+    return answer?.realms ?? [];
+  }
+}

@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+import { variable, Workbench } from "./workbench";
+
+const [STATUS, HOVER, PROBLEM, TERMINAL] = [
+  ".statusbar-item",
+  ".monaco-hover",
+  ".markers-panel .monaco-list-row",
+  ".xterm-rows > div",
+];
+const LANGUAGE = '[id="status.editor.mode"]';
+
+test("language", async (context) => {
+  const code = await Workbench.open(context);
+  const { keyboard } = code.page;
+  await code.goTo("sv_healing.lua", 11, 8);
+  await code.see(LANGUAGE, "GLua");
+  await code.see(STATUS, "No game · server");
+  await code.command("View: Focus Problems");
+  await code.find(PROBLEM, "LocalPlayer").getByText("Ln 16,").waitFor();
+
+  await code.goTo("sv_healing.lua", 11, 8);
+  await code.command("Show or Focus Hover");
+  await code.see(HOVER, "Entity:SetHealth(");
+  await code.screenshot("hover");
+
+  await code.goTo("sv_healing.lua", 13, 1);
+  await keyboard.type("\tnet.Broad");
+  await code.see(".suggest-widget .monaco-list-row", "Broadcast");
+  await code.screenshot("completion");
+  await keyboard.press("Tab");
+  await code.see(".view-line", "net.Broadcast(");
+
+  await code.command("toolgun: Search the Wiki");
+  await code.pick("entity setpos", "Entity:SetPos");
+  await code.see(".tab.active", "Entity:SetPos");
+  const panel = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  await panel.getByRole("heading", { name: "Arguments" }).waitFor();
+  await code.screenshot("wiki");
+  await panel.locator('a[href^="command:"]').first().click();
+  await code.find(".tab.active", "Entity:SetPos").waitFor({ state: "detached" });
+  await code.command("toolgun: Previous Wiki Page");
+  await code.see(".tab.active", "Entity:SetPos");
+
+  await code.command("MCP: List Servers");
+  await code.see(".quick-input-list .monaco-list-row", "toolgun");
+  await keyboard.press("Escape");
+  await code.command("toolgun: Doctor");
+  await code.see(TERMINAL, "Python");
+});
+
+test("game", async (context) => {
+  const code = await Workbench.open(context);
+  const { keyboard } = code.page;
+  await code.goTo("sv_shop.lua", 20);
+  await code.see(STATUS, "gm_construct (stand-in) · server");
+  await keyboard.press("Control+Alt+Enter");
+  await code.see(TERMINAL, "Medkit costs 75");
+
+  await code.command("toolgun: Show Game Console");
+  await code.page.locator(".terminal.xterm.focus").waitFor();
+  await keyboard.type("shop_price armour\n");
+  await code.see(TERMINAL, "sv_shop.lua:10:");
+  await code.goTo("sv_shop.lua", 10, 12);
+  await code.page.locator(".squiggly-error").first().waitFor();
+  await code.command("Show or Focus Hover");
+  await code.see(HOVER, "attempt to index");
+  await code.screenshot("error");
+
+  await code.goTo("sv_shop.lua", 1);
+  await code.command("Terminal: Open Detected Link...");
+  await code.pick("sv_shop.lua:10", "sv_shop.lua:10");
+  await code.see(STATUS, "Ln 10, Col 1");
+
+  await code.command("View: Focus Problems");
+  const problem = code.find(PROBLEM, "attempt to index");
+  await problem.getByText("Ln 10,").waitFor();
+  await code.goTo("sv_shop.lua", 10);
+  await keyboard.insertText("if not item then return 42 * 100 end");
+  await problem.waitFor({ state: "detached" });
+  await code.command("toolgun: Reload File in the Game");
+  await code.see(TERMINAL, "Reloaded");
+  await code.command("toolgun: Show Game Console");
+  await code.page.locator(".terminal.xterm.focus").waitFor();
+  await keyboard.type("shop_price armour\n");
+  await code.see(TERMINAL, "armour costs 4200");
+
+  execFileSync(variable("PYTHON"), ["-m", "tests.editors.agent", variable("FOLDER")], {
+    cwd: "..",
+  });
+  await code.command("toolgun: Show Agent Activity");
+  await code.see(".view-line", "code: return Shop.Discount");
+});
+
+test("folders", async (context) => {
+  const code = await Workbench.open(context, `workspace=${variable("FOLDER")}/both.code-workspace`);
+  await code.goTo("sv_healing.lua");
+  await code.see(STATUS, "No game · server");
+  await code.goTo("options.lua");
+  await code.command("View: Focus Problems");
+  await code.see(PROBLEM, "LocalPlayer");
+  assert.equal((await code.page.locator(LANGUAGE).innerText()).trim(), "Lua");
+  assert.equal(await code.find(PROBLEM, "options.lua").count(), 0);
+});
+
+test("trust", async (context) => {
+  const code = await Workbench.open(context);
+  await code.goTo("sv_healing.lua");
+  await code.see(LANGUAGE, "GLua");
+  await code.find(STATUS, "toolgun: restricted").click();
+  await code.find(".workspace-trust-editor .monaco-button", "Trust").click();
+  await code.see(STATUS, "No game");
+});
+
+test("install", async (context) => {
+  const code = await Workbench.open(context);
+  await code.see(STATUS, "toolgun: not installed");
+  await code.screenshot("offer");
+  await code.find(".notification-toast .monaco-button", "Install").click();
+  await code.find(STATUS, "No game").waitFor({ timeout: 240_000 });
+  await code.command("View: Focus Problems");
+  await code.see(PROBLEM, "LocalPlayer");
+});

@@ -1,0 +1,85 @@
+/** VS Code in a browser. tests/editors/test_vscode.py starts it, and sets the variables. */
+
+import assert from "node:assert/strict";
+import type { TestContext } from "node:test";
+import { chromium, type Locator, type Page } from "playwright-core";
+
+export function variable(name: string): string {
+  const value = process.env[name];
+  assert(value, `${name} is not set. Run scripts/test --all.`);
+  return value;
+}
+
+/** The editor draws spaces as no-break spaces. */
+function loosely(text: string): RegExp {
+  return new RegExp(text.replace(/[^\w ]/g, "\\$&").replaceAll(" ", "\\s"));
+}
+
+export class Workbench {
+  private constructor(
+    readonly page: Page,
+    private readonly context: TestContext,
+  ) {}
+
+  static async open(
+    context: TestContext,
+    query = `folder=${variable("FOLDER")}`,
+  ): Promise<Workbench> {
+    const browser = await chromium.launch({
+      executablePath: variable("CHROMIUM"),
+      args: [
+        ...[
+          "--disable-gpu",
+          "--disable-quic",
+          "--disable-background-networking",
+          "--disable-component-update",
+          "--disable-sync",
+        ],
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      ],
+    });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 720 } });
+    page.setDefaultTimeout(60_000);
+    const workbench = new Workbench(page, context);
+    context.after(async () => {
+      await workbench.screenshot("end");
+      await browser.close();
+    });
+    await page.goto(`${variable("CODE_URL")}/?${query}`);
+    await workbench.see(".explorer-folders-view .monaco-list-row", "");
+    return workbench;
+  }
+
+  find(selector: string, text: string): Locator {
+    return this.page
+      .locator(selector, { hasText: loosely(text) })
+      .filter({ visible: true })
+      .first();
+  }
+
+  async see(selector: string, text: string): Promise<void> {
+    await this.find(selector, text).waitFor();
+  }
+
+  async pick(typed: string, row: string): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed);
+    await this.find(".quick-input-list .monaco-list-row", row).click();
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.pick(`>${title}`, title);
+  }
+
+  async goTo(file: string, line = 1, column = 1): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.pick(`${file}:${line}:${column}`, file);
+    await this.see(".tab.active", file);
+    await this.see(".statusbar-item", `Ln ${line}, Col ${column}`);
+  }
+
+  async screenshot(name: string): Promise<void> {
+    const path = `${variable("SCREENSHOTS")}/${this.context.name}-${name}.png`;
+    await this.page.screenshot({ path, animations: "disabled" });
+  }
+}
