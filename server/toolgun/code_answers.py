@@ -11,8 +11,9 @@ from toolgun_glua import realms
 from toolgun_glua.queries import hover, navigation, search
 from toolgun_glua.queries.outline import Symbol, document_symbols
 from toolgun_glua.queries.reader import Reader, Site, in_order
-from toolgun_glua.queries.subject import Files, Subject, subject_at
+from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
 from toolgun_glua.rules.rule import count
+from toolgun_glua.syntax.lexer import NAME
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 
@@ -52,6 +53,8 @@ class Answers:
     def hover(self, name: str, path: Path | None, line: int, column: int) -> tuple[str, str]:
         """The text, and the address of the wiki page that says more."""
         meanings = self._meanings(name, path, line, column)
+        if len(meanings) > 1 and (of_game := search.of_the_game(self.reader, name)):
+            meanings = [(self.reader, Subject(0, 0, of_game))]
         found = [it for meaning in meanings[:_MAX_MEANINGS] if (it := hover.describe(*meaning))]
         if not found:
             return "Nothing is known of it: it has no definition here, and no known type.", ""
@@ -74,15 +77,11 @@ class Answers:
         meanings = self._meanings(name, path, line, column)
         found: list[Site] = []
         done: set[tuple[object, int]] = set()
-        distinct = 0
+        if len(meanings) > _MAX_MEANINGS and NAME.fullmatch(name):
+            # One search by the name covers them all.
+            meanings = [(self.reader, Subject(0, 0, Member(f"?.{name}")))]
         for reader, subject in meanings:
             if (reader.source, subject.start) not in done or not subject.end:
-                distinct += 1
-                if distinct > _MAX_MEANINGS:
-                    raise ToolgunError(
-                        f"Many different things are named {name!r}. Give its owner too, or a path "
-                        "and line. code_symbols lists them."
-                    )
                 sites = navigation.references_to(reader, subject.target, doubtful=True)
                 done.update((it.source, it.start) for it in sites if it.sure)
                 found += sites
@@ -191,7 +190,9 @@ class Answers:
     def _named(self, name: str, under: Path | None) -> list[tuple[Reader, Subject]]:
         found = search.exactly(self.workspace, name)
         found = [it for it in found if under and it.site.source.path.is_relative_to(under)] or found
-        exact = any(it.name.replace(":", ".") == name.replace(":", ".") for it in found)
+        exact = any(
+            it.target and it.name.replace(":", ".") == name.replace(":", ".") for it in found
+        )
         target = search.of_the_game(self.reader, name)
         if target and not exact:
             return [(self.reader, Subject(0, 0, target))]

@@ -4,9 +4,9 @@ from pygls.exceptions import JsonRpcException
 
 from tests.e2e.clients import place, write
 
-A, B = "lua/autorun/a.lua", "lua/shop/b.lua"
+A, B = "lua/autorun/server/a.lua", "lua/shop/b.lua"
 FILES = {
-    A: 'include("shop/b.lua")\nprint("😀", Pay(1))\npritn(2)\n',
+    A: 'include("shop/b.lua")\nprint("😀", Pay(1))\nIsVaild(2)\n',
     B: b"\xef\xbb\xbf-- caf\xe9\r\n--[[\xf0\x9f\x98\x80]] function Pay(n)\r\n  return n\r\nend\r\n",
 }
 AT_USE, USE, DEFINITION = types.Position(1, 13), place((1, 12), (1, 15)), place((1, 18), (1, 21))
@@ -97,7 +97,7 @@ async def test_code_actions(editor):
     shown = await editor.shows(A, "undefined-global")
     fix, on_line, _ = await actions(place((2, 1)), shown)
     assert fix.is_preferred and not on_line.is_preferred and list(fix.diagnostics) == list(shown)
-    assert fix.edit.document_changes[0].edits[0].new_text == "print"
+    assert fix.edit.document_changes[0].edits[0].new_text == "IsValid"
     assert not await actions(place((2, 1)), only=["source.fixAll"])
     editor.edit(A, "local a = 1\na += 1\n")
     (every,) = await actions(place((0, 0)), only=["source.fixAll"])

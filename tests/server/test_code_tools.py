@@ -59,6 +59,14 @@ async def test_strings_classes_and_the_game(ask):
     assert "1 of them doubtful" in await ask("code_references", name="Player:Nick")
 
 
+async def test_a_local_does_not_hide_members_of_its_name(ask, tmp_path):
+    write(tmp_path, {f"lua/entities/e{n}.lua": "function ENT:Ring() end" for n in range(6)})
+    write(tmp_path, {"lua/z.lua": "local function Ring() end"})
+    assert (await ask("code_definition", name="Ring")).startswith("8 definitions.")
+    assert (await ask("code_references", name="Ring")).startswith("7 references")
+    assert (await ask("code_references", name="ENT:Ring")).startswith("7 references")
+
+
 async def test_symbols(ask):
     assert f"Shop.Sell (function, server) {SHOP}:4" in await ask("code_symbols", name="sell")
     assert "\n4-7 function Shop.Sell(buyer)\n" in await ask("code_symbols", path=SHOP)

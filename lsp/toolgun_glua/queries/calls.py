@@ -62,7 +62,9 @@ def incoming(workspace: Workspace, path: Path, offset: int) -> Calls:
     found: Calls = {}
     for site in references_to(reader, target) if target else ():
         if site.role == "call":
-            caller = _around(reader, site.source, _innermost(reader, site))
+            is_load = isinstance(target, Files)
+            number = _innermost(reader, site) if is_load else site.context >> FUNCTION_SHIFT
+            caller = _around(reader, site.source, number)
             found.setdefault(caller, []).append((site.start, site.end))
     return found
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolgun_glua.api.model import TYPES, Entry
 from toolgun_glua.link import targets
@@ -17,6 +18,7 @@ from toolgun_glua.queries.hover_names import of_files, of_named
 from toolgun_glua.queries.hover_text import code, of_entry, origin, type_name
 from toolgun_glua.queries.outline import function_at, shown_name
 from toolgun_glua.queries.reader import Reader, Site
+from toolgun_glua.queries.registered import class_of
 from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FunctionInfo
@@ -94,7 +96,7 @@ def _of_local(reader: Reader, subject: Subject, local: Local) -> tuple[list[str]
         notes = documentation(reader.text(found[0].source), found[0].start)
     is_alone = type(holder) is LocalAssign and len(holder.locals) == 1
     constant = _constant(reader, here) if is_alone and not local.assignments else ""
-    declared = _declaration(reader, local.name, term, value, constant, notes, None)
+    declared = _declaration(reader, local.name, term, value, constant, notes, here)
     return [code("local " + declared), notes.markdown()], None
 
 
@@ -143,7 +145,7 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
 
 def _of_class_table(reader: Reader, term: str) -> tuple[list[str], Entry | None]:
     """`ENT`, `SWEP`, `GM` and their kin."""
-    if named := hover_text.class_of(term):
+    if named := class_of(term):
         return of_named(reader, named)
     return [], reader.check.api.get(TYPES, "GM") if term == "GM" else None
 
@@ -194,11 +196,18 @@ def _declaration(
     if value.functions:
         own = function_at(reader, site) if site else None
         defined = check.resolve(own.term).functions if own and own.term else ()
-        return "function " + _signature(check, name, (defined or value.functions)[0], notes)
+        function = (defined or value.functions)[0]
+        if site and own:
+            # The checker lets an empty function take anything, which its text does not say.
+            text = reader.text(site.source)
+            head = text[own.start : text.find(")", own.start)]
+            function = replace(function, vararg="..." in head)
+        return "function " + _signature(check, name, function, notes)
     if constant:
         return f"{name} = {constant}"
     kind = type_name(check, term, value)
-    if kind in ("table", "") and (fields := hover_text.fields(check, value)):
+    is_table = kind == "table" or (not kind and terms.is_global_path(term))
+    if is_table and (fields := hover_text.fields(check, value)):
         return f"{name} = {{\n{fields}\n}}"
     return f"{name}: {kind}" if kind else name
 
@@ -219,3 +228,14 @@ def _signature(check: Check, name: str, function: FunctionInfo, notes: Documenta
         results.append("any" if "any" in known else "|".join(known))
     listed = ", ".join(params[function.method :] + ["..."] * function.vararg)
     return f"{name}({listed})" + (f" -> {', '.join(results)}" if results else "")
+
+
+def with_page(markdown: str, page: str) -> str:
+    """A hover ends with a summary, which is left out if it was taken from the page."""
+    head, _, summary = markdown.rpartition("\n\n")
+    is_repeated = _letters(summary)[:40] in _letters(page)
+    return f"{head if is_repeated else markdown}\n\n{page}"
+
+
+def _letters(markdown: str) -> str:
+    return re.sub(r"\]\([^)]*\)|[\W_]", "", markdown)

@@ -4,7 +4,7 @@ import re
 from typing import Final
 
 from toolgun_glua import realms
-from toolgun_glua.api.model import EVENTS, TYPES, Entry
+from toolgun_glua.api.model import TYPES, Entry
 from toolgun_glua.link.routines import SENDS
 from toolgun_glua.queries import hover_text, registered
 from toolgun_glua.queries.comments import documentation
@@ -38,7 +38,7 @@ def of_files(reader: Reader, files: Files) -> list[str]:
 
 def of_named(reader: Reader, named: Named) -> tuple[list[str], Entry | None]:
     check, name = reader.check, named.name
-    if named.kind == "hook" and (entry := check.engine_hook(name) or check.api.get(EVENTS, name)):
+    if named.kind == "hook" and (entry := registered.engine_event(reader, name)):
         return [], entry
     title = f"{named.kind} {name}" if named.kind == "type" else f'{named.kind} "{name}"'
     if named.kind in _HEADINGS:

@@ -10,7 +10,7 @@ from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.values import Value
 from toolgun_glua.queries.reader import Reader, Site
-from toolgun_glua.queries.registered import CLASSES, Named
+from toolgun_glua.queries.registered import class_of
 from toolgun_glua.summary import terms
 from toolgun_glua.syntax.lexer import NAME
 
@@ -27,7 +27,7 @@ def of_entry(entry: Entry) -> str:
     """The summary comes last, so that the wiki's page can take its place."""
     where = realms.describe(entry.realms) if entry.realms else "not in your game"
     parts = [
-        code("\n".join(format_entry(entry))),
+        code("\n".join(it.removeprefix(STRUCTURE) for it in format_entry(entry))),
         f"**Realm:** {where} · from the {_LAYERS[entry.source]}",
     ]
     if entry.deprecated is not None:
@@ -54,14 +54,6 @@ def places(reader: Reader, sites: Sequence[Site]) -> str:
     return ", ".join(shown) + (f" and {more} more" if more else "")
 
 
-def class_of(table: str) -> Named | None:
-    """The scripted class whose table this is."""
-    root, _, name = table[1:].partition(" ")
-    kind = next((kind for kind, it in CLASSES.items() if it == root), None)
-    is_class = kind and table[0] == "%" and "." not in name and name[:1] != "?"
-    return Named(kind, terms.unescape(name)) if kind and is_class else None
-
-
 def type_name(check: Check, term: str, value: Value) -> str:
     """Empty when it is not known."""
     if term[0] == '"':
@@ -72,6 +64,8 @@ def type_name(check: Check, term: str, value: Value) -> str:
     for table in value.tables:
         if table.startswith("%META ") and "." not in table:
             return terms.unescape(table[6:])
+        if registered_as := _panel_name(check, table):
+            return registered_as
         if named := class_of(table):
             return named.name if named.kind == "panel" else f"{named.kind} {named.name}"
     scope = check.scope(value)
@@ -79,6 +73,17 @@ def type_name(check: Check, term: str, value: Value) -> str:
     if classes:
         return classes[0]
     return "table" if names or (value.tables and value.sure) else ""
+
+
+def _panel_name(check: Check, table: str) -> str | None:
+    """The name under which this file registers one of its tables."""
+    names = (
+        terms.literal(call.args[0])
+        for callee in ("vgui.Register", "derma.DefineControl")
+        for call in check.body.calls.get(callee, ())
+        if table in call.args[1:3]
+    )
+    return next(names, None)
 
 
 def fields(check: Check, value: Value) -> str:

@@ -92,7 +92,7 @@ def _is_one_table(check: Check, path: str) -> bool:
         return True
     facts = check.facts(path)
     if not facts:
-        return terms.is_global_path(path) and not check.holders(path.partition(".")[0])
+        return "." not in path
     return any(fact.term in (terms.TABLE, path) for _, fact in facts)
 
 
@@ -287,19 +287,26 @@ class Group:
         found = [
             replace(site, sure=False)
             for term, reach in self._reaches.items()
-            if term not in self.terms and self._may_be(reach)
+            if term not in self.terms and "." in term and self._may_be(reach)
             for site in self.uses.get(term, ())
         ]
         return in_order(found) if found and "" not in self.tables and self.escapes else []
 
     def _may_be(self, other: Reach) -> bool:
+        if not self.tables:
+            # Nothing is known of the owner, so any of the workspace's may be meant.
+            return not other.entries or bool(other.classes)
         if (other.lends and self._borrows) or (other.borrows and self._lends):
             both = other.classes and self._classes
             return not both or _related(self.reader.check, other.classes, self._classes)
         return not other.settled and (
-            not (other.classes and self.tables)
-            or _related(self.reader.check, other.classes, self._classes)
+            not other.classes or _related(self.reader.check, other.classes, self._classes)
         )
+
+    @property
+    def is_of_class(self) -> bool:
+        """Whether the owner is an entity, a panel or another object of the game."""
+        return bool(self._classes)
 
     @property
     def is_alone(self) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.project.source import Source
 from toolgun_glua.queries import members, registered
 from toolgun_glua.queries.comments import start_of_comments
@@ -73,8 +74,8 @@ def definitions_of(
         if target.owner == terms.TABLE and (own := members.key_at(reader, target, subject.start)):
             return own
         found = members.definitions(reader, target, max_files)
-        if not found and target.term[0] == "%" and not target.owner:
-            return _class_itself(reader, target.term)
+        if not found and (named := registered.class_of(target.term)):
+            return registered.declarations(reader, named)
         # A name that each realm defines for itself leads to this realm's definition.
         return [it for it in found if not here.realms or it.realms & here.realms] or found
     # From the declaration of an alias, on to what it stands for.
@@ -87,12 +88,6 @@ def definitions_of(
     return [it for it in own if it.role == "define"][1:] or own[:1] if target.forward else own[:1]
 
 
-def _class_itself(reader: Reader, term: str) -> list[Site]:
-    root, _, name = terms.unescape(term[1:]).partition(" ")
-    kinds = (kind for kind, it in registered.CLASSES.items() if it == root)
-    return [site for kind in kinds for site in registered.declarations(reader, Named(kind, name))]
-
-
 def _counterparts(reader: Reader, named: Named, here: Site) -> list[Site]:
     """From a sender to the receivers and back; from any other use to the declaration."""
     if named.kind not in ("net message", "hook"):
@@ -102,12 +97,28 @@ def _counterparts(reader: Reader, named: Named, here: Site) -> list[Site]:
     wanted: tuple[Role, ...] = ("listen", "call", "define")
     if mine and mine[0].role == "listen":
         wanted = ("call", "define", "listen")
+    elif named.kind == "hook":
+        found += possible_listeners(reader, named.name, found)
     for role in wanted:
         if others := [it for it in found if it.role == role and it not in mine]:
             if named.kind == "net message":
                 return [it for it in others if it.realms != here.realms] or others
             return others
     return mine
+
+
+def possible_listeners(reader: Reader, event: str, known: list[Site]) -> list[Site]:
+    """Gamemodes pass hooks on to the methods of their plugins, as in `PLUGIN:PlayerSold`."""
+    if not NAME.fullmatch(event) or not is_distinctive(event):
+        return []
+    places = {(it.source, it.start) for it in known}
+    return [
+        replace(site, role="listen", sure=False)
+        for source, fact in reader.check.namesakes(event)
+        if any(it.method for it in reader.check.resolve(fact.term).functions)
+        for site in members.writes(reader, source, f"{fact.owner}.{event}")
+        if (site.source, site.start) not in places
+    ]
 
 
 def references_to(
@@ -122,6 +133,8 @@ def references_to(
         return [it for it in local_sites(reader, target) if it.start < it.end]
     if isinstance(target, Files):
         return _loaders(reader, target)
+    if isinstance(target, Member) and sources is None:
+        target = registered.class_of(target.term) or target
     if isinstance(target, Named) and (target.kind != "hook" or not NAME.fullmatch(target.name)):
         return registered.sites(reader, target, sources)
     member = Member(f"GM.{target.name}") if isinstance(target, Named) else target
@@ -135,6 +148,8 @@ def references_to(
             replace(it, role="listen") if it.role == "define" else it for it in found if it.sure
         ]
         found += registered.sites(reader, Named("hook", member.name), sources)
+        if doubtful:
+            found += possible_listeners(reader, member.name, found)
     return in_order(found)
 
 

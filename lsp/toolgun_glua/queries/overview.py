@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from toolgun_glua.queries import hover_text, registered
+from toolgun_glua.queries import registered
 from toolgun_glua.queries.reader import Reader, Site
 from toolgun_glua.queries.registered import CLASSES, Kind, Named
 from toolgun_glua.realms import Realms
@@ -31,10 +31,8 @@ def overview(reader: Reader) -> Overview:
         files[whole.realms].append(whole)
         for named, sites in registered.listing(reader, source).sites.items():
             listed[named] += (it for it in sites if it.role != "read")
-        for table in source.place.identity.classes.values():
-            is_main = source.place.entry or source.place.identity.name == "shared.lua"
-            if is_main and (named_class := hover_text.class_of(table)):
-                listed[named_class].append(whole)
+        for named in registered.classes_of(source):
+            listed[named].append(whole)
         for key in source.summary.facts:
             if (
                 key.startswith("GM.")
@@ -56,7 +54,7 @@ def overview(reader: Reader) -> Overview:
             written = reader.written(sites[0])
             name = written if written.lower() == named.name.lower() else named.name
             found.names.setdefault(named.kind, {})[name] = sites
-        if named.kind == "hook" and reader.check.engine_hook(named.name):
+        if named.kind == "hook" and registered.engine_event(reader, named.name):
             found.engine_hooks.add(named.name)
         elif named.kind in CLASSES:
             table = terms.of_class(CLASSES[named.kind], named.name)

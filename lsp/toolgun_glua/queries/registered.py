@@ -6,7 +6,7 @@ from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
 
-from toolgun_glua.api.model import TYPES
+from toolgun_glua.api.model import EVENTS, TYPES, Entry
 from toolgun_glua.link import messages
 from toolgun_glua.project.source import Source
 from toolgun_glua.queries.reader import Reader, Role, Site, in_order
@@ -187,12 +187,38 @@ def declarations(reader: Reader, named: Named) -> list[Site]:
     return found
 
 
+def class_of(table: str) -> Named | None:
+    """The scripted class whose table this is."""
+    root, _, name = table[1:].partition(" ")
+    kind = next((kind for kind, it in CLASSES.items() if it == root), None)
+    is_class = kind and table[0] == "%" and "." not in name and name[:1] != "?"
+    return Named(kind, terms.unescape(name)) if kind and is_class else None
+
+
+def _is_main(source: Source) -> bool:
+    """Whether the file is its class, rather than a helper in the class's folder."""
+    place = source.place
+    is_tool = place.virtual.lower().endswith(f"/stools/{place.identity.name}")
+    return bool(place.entry) or is_tool or place.identity.name == "shared.lua"
+
+
+def classes_of(source: Source) -> list[Named]:
+    """The classes that a file is by its place."""
+    tables = source.place.identity.classes.values() if _is_main(source) else ()
+    return [named for table in tables if (named := class_of(table))]
+
+
+def engine_event(reader: Reader, name: str) -> Entry | None:
+    """The game's hook or game event of this name."""
+    return reader.check.engine_hook(name) or reader.check.api.get(EVENTS, name)
+
+
 def class_files(reader: Reader, named: Named) -> list[Source]:
     """With the files that the game runs first."""
     root = CLASSES[named.kind]
     term = terms.of_class(root, named.name.lower())
     found = [it for it in reader.workspace.sources() if it.place.identity.classes.get(root) == term]
-    main = [it for it in found if it.place.entry or it.place.identity.name == "shared.lua"]
+    main = list(filter(_is_main, found))
     return sorted(main or found, key=lambda it: (it.place.identity.name != "shared.lua", it.key))
 
 

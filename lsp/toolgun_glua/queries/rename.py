@@ -1,46 +1,51 @@
 """Rename a name everywhere, or say why that might break the code."""
 
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
 
-from msgspec import Struct
-
-from toolgun_glua.api.model import EVENTS
 from toolgun_glua.findings import Edit
 from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.targets import is_distinctive
-from toolgun_glua.queries import members, registered
+from toolgun_glua.queries import registered
 from toolgun_glua.queries.members import Group
-from toolgun_glua.queries.navigation import definitions_of, local_sites, references_to
+from toolgun_glua.queries.navigation import (
+    definitions_of,
+    local_sites,
+    possible_listeners,
+    references_to,
+)
 from toolgun_glua.queries.reader import Reader, Site, in_order
 from toolgun_glua.queries.registered import Named
+from toolgun_glua.queries.rename_checks import (
+    Plan,
+    Unsafe,
+    check_bindings,
+    check_code_in_strings,
+    check_member_is_free,
+    check_string_is_free,
+    check_syntax,
+    places,
+)
 from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FIRES, USES
 from toolgun_glua.syntax.lexer import KEYWORDS, NAME
-from toolgun_glua.syntax.parser import parse
-from toolgun_glua.syntax.tree import Local, Name, Tree, descendants
-from toolgun_glua.text import portable, printable
+from toolgun_glua.syntax.tree import Local
+from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
+
+__all__ = ["Unsafe", "prepare", "rename"]
 
 _STRING_NAME: Final = re.compile(r"""[^\s"'\\\]\x00-\x1f\x7f]+""")
 _ACCESSORS: Final = ("Get", "Set")
-_SHOWN_PLACES: Final = 3
+_STOCK_BASES: Final = (
+    *("base_entity", "base_anim", "base_point", "base_brush", "base_ai", "base_nextbot"),
+    *("base_filter", "base_gmodentity", "weapon_base"),
+)
 _MAX_ALIASES: Final = 4
-
-
-class Unsafe(Exception):
-    """The message tells the user why nothing was renamed."""
-
-
-class _Plan(Struct):
-    sites: list[Site]
-    """Each spells `stem`, after `Get` or `Set` for an accessor."""
-    stem: str
-    groups: list[Group] = []
-    named: Named | None = None
 
 
 def prepare(workspace: Workspace, path: Path, offset: int) -> tuple[int, int]:
@@ -72,11 +77,11 @@ def rename(workspace: Workspace, path: Path, offset: int, new: str) -> dict[Path
         edit = Edit(site.end - len(plan.stem), site.end, stem)
         edits.setdefault(site.source.path, []).append(edit)
     if isinstance(subject.target, Local):
-        _check_bindings(reader, edits[reader.source.path], old, new)
+        check_bindings(reader, edits[reader.source.path], old, new)
     if plan.named:
-        _check_string_is_free(reader, plan.named, new)
+        check_string_is_free(reader, plan.named, new)
     for group in plan.groups:
-        _check_member_is_free(reader, group, group.name.removesuffix(plan.stem) + stem)
+        check_member_is_free(reader, group, group.name.removesuffix(plan.stem) + stem)
     return edits
 
 
@@ -87,14 +92,14 @@ def _subject(reader: Reader, offset: int) -> Subject:
     return subject
 
 
-def _plan(reader: Reader, subject: Subject) -> _Plan:
+def _plan(reader: Reader, subject: Subject) -> Plan:
     target = subject.target
     if isinstance(target, Files):
         raise Unsafe("This is a file's path. Rename the file itself.")
     if isinstance(target, Local):
         if target.start == target.end:
             raise Unsafe(f"`{target.name}` is not declared in the text, so its name is fixed.")
-        plan = _Plan(in_order(local_sites(reader, target)), target.name)
+        plan = Plan(in_order(local_sites(reader, target)), target.name)
     elif isinstance(target, Named):
         plan = _plan_string(reader, target)
     else:
@@ -107,17 +112,13 @@ def _plan(reader: Reader, subject: Subject) -> _Plan:
             raise Unsafe(f"The name `{plan.stem}` is computed at {reader.label(site)}.")
         if not site.source.reported:
             raise Unsafe(f"`{plan.stem}` is also in {reader.label(site)}, outside the workspace.")
-    _check_syntax(reader, plan, local=target if isinstance(target, Local) else None)
+    check_syntax(reader, plan, local=target if isinstance(target, Local) else None)
+    for group in plan.groups:
+        check_code_in_strings(reader, group)
     return plan
 
 
-def _places(reader: Reader, sites: list[Site]) -> str:
-    labels = list(dict.fromkeys(reader.label(it) for it in sites))
-    more = len(labels) - _SHOWN_PLACES
-    return ", ".join(labels[:_SHOWN_PLACES]) + (f" and {more} more" if more > 0 else "")
-
-
-def _plan_member(reader: Reader, member: Member) -> _Plan:
+def _plan_member(reader: Reader, member: Member) -> Plan:
     name = member.name
     groups = [Group(reader, member)]
     if "GM" in groups[0].tables and registered.sites(reader, Named("hook", name)):
@@ -146,10 +147,10 @@ def _plan_member(reader: Reader, member: Member) -> _Plan:
             strays = [it for it in strays if USES + "_G" in it.source.summary.facts]
         if strays and groups[0].escapes:
             raise Unsafe(
-                f'The string "{text}" at {_places(reader, strays)} may name this member too. '
+                f'The string "{text}" at {places(reader, strays)} may name this member too. '
                 "Change it first, or rename by hand."
             )
-    return _Plan(in_order(sites), stem, groups)
+    return Plan(in_order(sites), stem, groups)
 
 
 def _shares_line(reader: Reader, stray: Site, sites: list[Site]) -> bool:
@@ -179,14 +180,29 @@ def _member_sites(reader: Reader, group: Group) -> list[Site]:
     foreign = next((it for it in sorted(group.tables) if it and check.is_foreign(it)), None)
     if foreign:
         raise Unsafe(f"`{foreign}` is another addon's table, which may use `{name}` itself.")
+    if group.is_of_class and all(it.role == "define" for it in group.certain + group.possible):
+        raise Unsafe(f"Nothing here uses `{name}`, so a base class or another addon may.")
+    if base := next(_foreign_bases(reader, group), None):
+        raise Unsafe(f"The base class `{base}` is another addon's, and may use `{name}` itself.")
     if group.escapes and _game_may_use(reader, group):
         raise Unsafe(f"The game may use `{name}` itself: its own tables have such a member.")
     if group.possible and not (group.is_alone and is_distinctive(name)):
         raise Unsafe(
             f"`{name}` is also used on values that may be the same, or are of unknown type, at "
-            f"{_places(reader, group.possible)}. `---@type` and `---@param` can tell toolgun."
+            f"{places(reader, group.possible)}. `---@type` and `---@param` can tell toolgun."
         )
     return group.certain + group.possible
+
+
+def _foreign_bases(reader: Reader, group: Group) -> Iterator[str]:
+    check = reader.check
+    for table in sorted(filter(registered.class_of, group.tables)):
+        for base in filter(
+            None, map(registered.class_of, check.scope(check.resolve(table)).tables)
+        ):
+            is_stock = base.name in _STOCK_BASES or check.engine.is_type(base.name)
+            if not is_stock and not registered.declarations(reader, base):
+                yield base.name
 
 
 def _game_may_use(reader: Reader, group: Group) -> bool:
@@ -214,7 +230,7 @@ def _strays(reader: Reader, text: str, sites: list[Site]) -> list[Site]:
     return [it for it in registered.spellings(reader, text) if (it.source, it.start) not in known]
 
 
-def _plan_string(reader: Reader, named: Named) -> _Plan:
+def _plan_string(reader: Reader, named: Named) -> Plan:
     check, name = reader.check, named.name
     if named.kind not in ("net message", "hook"):
         if not registered.declarations(reader, named):
@@ -222,7 +238,7 @@ def _plan_string(reader: Reader, named: Named) -> _Plan:
         raise Unsafe(
             f"toolgun does not rename a {named.kind}: files, saves or settings may hold its name."
         )
-    if named.kind == "hook" and (check.engine_hook(name) or check.api.get(EVENTS, name)):
+    if named.kind == "hook" and registered.engine_event(reader, name):
         raise Unsafe(f"The hook `{name}` belongs to the game.")
     found = references_to(reader, named)
     origin, verb = ("call", "runs") if named.kind == "hook" else ("define", "registers")
@@ -233,10 +249,12 @@ def _plan_string(reader: Reader, named: Named) -> _Plan:
         groups = [Group(reader, Member(f"GM.{name}"))]
         if any(it.from_game for it in check.holders(FIRES + name) + check.holders(f"GM.{name}")):
             raise Unsafe(f"The hook `{name}` belongs to the game.")
+        if methods := possible_listeners(reader, name, found):
+            raise Unsafe(f"The method at {places(reader, methods)} may listen to `{name}` too.")
     sites = in_order(_spelled_out(reader, it, name) for it in found)
     if doubts := _computed_names(reader, named, found, bool(_strays(reader, name, sites))):
-        raise Unsafe(f"The name that is computed at {_places(reader, doubts)} may be `{name}` too.")
-    return _Plan(sites, name, groups, named)
+        raise Unsafe(f"The name that is computed at {places(reader, doubts)} may be `{name}` too.")
+    return Plan(sites, name, groups, named)
 
 
 def _spelled_out(reader: Reader, site: Site, name: str) -> Site:
@@ -262,11 +280,11 @@ def _spelled_out(reader: Reader, site: Site, name: str) -> Site:
 
 def _computed_names(reader: Reader, named: Named, known: list[Site], strays: bool) -> list[Site]:
     """Calls that may come to this name: by joining strings, or by being handed a stray one."""
-    places = {(it.source, it.start) for it in known}
+    listed = {(it.source, it.start) for it in known}
     constant = reader.check.messages.origins.constant
     found = []
     for term, site in registered.computed(reader, named.kind):
-        if (site.source, site.start) not in places and constant(term) == terms.UNKNOWN:
+        if (site.source, site.start) not in listed and constant(term) == terms.UNKNOWN:
             parts = [re.fullmatch(r"""\s*(["'])(.*)\1\s*""", it) for it in _pieces(reader, site)]
             pattern = "".join(re.sub(r"[\[*?]", "?", it[2]) if it else "*" for it in parts)
             if fnmatchcase(named.name.lower(), pattern.lower()) and (strays or any(parts)):
@@ -279,86 +297,3 @@ def _pieces(reader: Reader, site: Site) -> list[str]:
     # A span such as `"a" .. b .. "c"` was taken for one quoted string.
     quoted = text[site.start - 1] in "\"'"
     return text[site.start - quoted : site.end + quoted].split("..")
-
-
-def _check_syntax(reader: Reader, plan: _Plan, local: Local | None) -> None:
-    """Where the parser lost its way, it may have passed over a use."""
-    known = {(it.source, it.start) for it in plan.sites}
-    known.update(
-        (it.source, it.start)
-        for group in plan.groups
-        for uses in group.uses.values()
-        for it in uses
-    )
-    names = "|".join(map(re.escape, {plan.stem, *(group.name for group in plan.groups)}))
-    word = re.compile(rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b")
-    for source in {it.source for it in plan.sites}:
-        for start, end in reader.body(source).damaged:
-            if local:
-                start, end = max(start, local.start), min(end, local.visible_to)
-            for match in word.finditer(reader.text(source), start, end):
-                if (source, match.start()) not in known and not (
-                    subject_at(reader, source, match.start())
-                    or match.start() not in reader.tree(source).tokens.starts
-                ):
-                    place = reader.label(Site(source, *match.span()))
-                    raise Unsafe(f"Mend the syntax error first: it hides `{match[0]}` at {place}.")
-
-
-def _check_bindings(reader: Reader, edits: list[Edit], old: str, new: str) -> None:
-    """Parse the result: every name must still mean the variable that it meant."""
-    before, text = reader.tree(reader.source), reader.text(reader.source)
-    pieces: list[str] = []
-    done = 0
-    for edit in edits:
-        pieces += (text[done : edit.start], edit.text)
-        done = edit.end
-    after = parse(portable("".join(pieces) + text[done:]))
-    for (name, meant), (_, means) in zip(_bindings(before), _bindings(after), strict=False):
-        if meant != means:
-            place = reader.label(Site(reader.source, name.start, name.end))
-            raise Unsafe(
-                f"With `{old}` named `{new}`, `{name.name}` at {place} would change meaning."
-            )
-
-
-def _bindings(tree: Tree) -> list[tuple[Name, int | None]]:
-    numbers: dict[Local | None, int] = {local: n for n, local in enumerate(tree.locals)}
-    return [(it, numbers.get(it.local)) for it in descendants(tree.body) if type(it) is Name]
-
-
-def _check_string_is_free(reader: Reader, named: Named, new: str) -> None:
-    other, check = Named(named.kind, new), reader.check
-    if named.kind == "hook" and (check.engine_hook(new) or check.api.get(EVENTS, new)):
-        raise Unsafe(f"The game already has a hook `{new}`.")
-    if other.folded != named.folded and (taken := references_to(reader, other)):
-        raise Unsafe(f"There is already a {named.kind} `{new}`, at {_places(reader, taken)}.")
-
-
-def _check_member_is_free(reader: Reader, group: Group, new: str) -> None:
-    check = reader.check
-    for owner in sorted({Member(term).owner for term in group.terms if term in group.uses}):
-        member = Member(f"{owner}.{new}" if owner else new)
-        if entries := members.entries_of(check, member):
-            raise Unsafe(f"The game already has `{entries[0].qualified}`.")
-        if not owner and (check.holders(USES + new) or new in ("GAMEMODE", "GM", "_G")):
-            taken = Group(reader, member).certain
-            raise Unsafe(f"The global `{new}` is already in use. {_places(reader, taken)}".strip())
-        if new in ("ENT", "SWEP", "TOOL", "EFFECT") and not owner:
-            raise Unsafe(f"The game already has `{new}`.")
-        if members.defining_keys(check, member):
-            taken = members.definitions(reader, member)
-            raise Unsafe(f"`{new}` is already defined, at {_places(reader, taken)}.")
-    if group.certain:
-        others = Group(
-            reader, Member(".".join(filter(None, (Member(min(group.terms)).owner, new))))
-        )
-        if others.tables and not others.tables.isdisjoint(group.tables) and others.certain:
-            raise Unsafe(f"`{new}` is already in use, at {_places(reader, others.certain)}.")
-    for site in group.certain:
-        if reader.text(site.source)[max(site.start - 1, 0)] not in ".:\"'" and any(
-            it.name == new and it.visible_from <= site.start <= it.visible_to
-            for it in reader.body(site.source).locals
-            if "" in group.tables or reader.body(site.source).module
-        ):
-            raise Unsafe(f"At {reader.label(site)}, the local `{new}` would hide the new name.")

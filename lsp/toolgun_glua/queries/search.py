@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from toolgun_glua.api.model import TYPES
 from toolgun_glua.project.source import Source
-from toolgun_glua.queries import hover_text, members, registered
+from toolgun_glua.queries import members, registered
 from toolgun_glua.queries.outline import Kind, shown_name
 from toolgun_glua.queries.reader import Reader, Site
 from toolgun_glua.queries.registered import Named
@@ -42,13 +42,10 @@ def definitions_in(workspace: Workspace, source: Source) -> list[Found]:
                 is_spelled = reader.written(site).lower() == named.name.lower()
                 name = reader.written(site) if is_spelled else named.name
                 found.append(Found(printable(name), named.kind, site, "", Named(named.kind, name)))
-    for table in source.place.identity.classes.values():
-        named_class = hover_text.class_of(table)
-        if named_class and (source.place.entry or source.place.identity.name == "shared.lua"):
-            here = Site(source, 0, 0, "define")
-            found.append(
-                Found(printable(named_class.name), named_class.kind, here, "", named_class)
-            )
+    for named in registered.classes_of(source):
+        found.append(
+            Found(printable(named.name), named.kind, Site(source, 0, 0, "define"), "", named)
+        )
     return found
 
 
@@ -70,7 +67,7 @@ def _members(reader: Reader, source: Source) -> Iterator[Found]:
             name = ":".join(name.rsplit(".", 1)) if functions[0].method else name
         elif terms.TABLE in values or key in values:
             kind = "table"
-        owner = hover_text.class_of(key.partition(".")[0])
+        owner = registered.class_of(key.partition(".")[0])
         sites = members.writes(reader, source, key)
         for site in sites if functions else sites[:1]:
             yield Found(printable(name), kind, site, owner.name if owner else "", Member(key))
@@ -125,7 +122,9 @@ def exactly(workspace: Workspace, name: str) -> list[Found]:
                 if isinstance(target, Member) and target.owner == "GM" and wanted != full:
                     target = Named("hook", target.name)
                 matches[wanted in (full, in_class)].setdefault(target or found.site, found)
-    return list((matches[True] or matches[False]).values())
+    whole, partial = list(matches[True].values()), list(matches[False].values())
+    # One file's local does not hide the members of that name.
+    return whole if any(it.target for it in whole) else whole + partial
 
 
 def of_the_game(reader: Reader, name: str) -> Member | Named | None:

@@ -1,6 +1,7 @@
 """What the cursor is on."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ from toolgun_glua.syntax.tree import (
     Name,
     Node,
     String,
+    children,
     descendants,
     path_to,
 )
@@ -84,16 +86,18 @@ def subject_at(reader: Reader, source: Source, offset: int) -> Subject | None:
 def mentions(reader: Reader, source: Source, local: Local) -> list[tuple[Name, Node]]:
     """Each use of a local after its declaration, with the node around it."""
     tree = reader.tree(source)
+    form = re.compile(re.escape(local.name))
+    spelled = [it.start() for it in form.finditer(tree.tokens.text, local.start, local.visible_to)]
     found: list[tuple[Name, Node]] = []
-    for match in re.compile(re.escape(local.name)).finditer(
-        tree.tokens.text, local.visible_from, local.visible_to
-    ):
-        if len(found) == local.mentions:
-            break
-        *_, parent, node = (local, local, *path_to(tree, match.start()))
-        if type(node) is Name and node.local is local and node.start == match.start():
-            found.append((node, parent))
-    return found
+    pending: list[tuple[Node, Node]] = [(node, local) for node in reversed(tree.body)]
+    while pending:
+        node, parent = pending.pop()
+        if type(node) is Name:
+            found += [(node, parent)] * (node.local is local)
+        elif bisect_left(spelled, node.start) < bisect_right(spelled, node.end):
+            pending += ((child, node) for child in reversed(list(children(node))))
+    # `a++` is mended into a tree that holds its `a` twice.
+    return list({name.start: (name, parent) for name, parent in reversed(found)}.values())[::-1]
 
 
 def _string(reader: Reader, source: Source, node: String, outer: list[Node]) -> Subject | None:

@@ -1,10 +1,8 @@
 """Hover: what the core knows of a name, then its wiki page."""
 
-import re
-
 from lsprotocol import types
 
-from toolgun_glua.queries.hover import Hover, hover
+from toolgun_glua.queries.hover import Hover, hover, with_page
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.session import Session
@@ -36,18 +34,7 @@ def register(session: Session) -> None:
         place, found = answer
         markdown = found.markdown
         if found.address:
-            markdown = _joined(markdown, await session.host.documentation(found.address))
+            markdown = with_page(markdown, await session.host.documentation(found.address))
         return types.Hover(
             types.MarkupContent(types.MarkupKind.Markdown, printable(markdown)), place
         )
-
-
-def _joined(markdown: str, page: str) -> str:
-    """The core's text ends with a summary, which is left out if it was taken from the page."""
-    head, _, summary = markdown.rpartition("\n\n")
-    is_repeated = _letters(summary)[:40] in _letters(page)
-    return f"{head if is_repeated else markdown}\n\n{page}"
-
-
-def _letters(markdown: str) -> str:
-    return re.sub(r"\]\([^)]*\)|[\W_]", "", markdown)

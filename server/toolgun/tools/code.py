@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
@@ -51,11 +52,15 @@ async def code_hover(
     Give a name, or a path and line with the name or its column. For a net message it shows what is
     written and who receives it.
     """
+    from toolgun_glua.queries.hover import with_page
+
     text, address = await _ask(call, path, lambda it, file: it.hover(name, file, line, column))
     wiki = call.services.wiki
     if page := await asyncio.to_thread(wiki.markdown, address, whole=False) if address else None:
+        # Addresses cost an agent tokens, and wiki_page takes the names.
+        page = re.sub(r"\[([^\]]*)\]\(http[^)]*\)", r"\1", page).removesuffix("Wiki page").rstrip()
         cut = f"… wiki_page {address} has the rest." if len(page) > _MAX_PAGE_TEXT else ""
-        text = f"{text}\n\n{page[:_MAX_PAGE_TEXT]}{cut}"
+        text = with_page(text, page[:_MAX_PAGE_TEXT] + cut)
     return printable(text)
 
 

@@ -36,6 +36,8 @@ CASES = {
     ),
     "self": ("-- lua/entities/pot.lua\nfunction ENT:F() print($0self) end", "self: entity pot"),
     "panel": ('local $0f = vgui.Create("DFrame")', "local f: DFrame"),
+    "own panel": ('local $0PANEL = {}\nvgui.Register("Dial", PANEL)', "local PANEL: Dial"),
+    "empty function": ("local function $0stub(a) end", "local function stub(a)\n"),
     "enum value": (
         "State = {\n  IDLE = 1, -- Nobody is near.\n}\nprint(State.$0IDLE)",
         "State.IDLE = 1",

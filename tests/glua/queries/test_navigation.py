@@ -64,6 +64,13 @@ DEFINITIONS = {
         hook.Add("Bought", "Sold", print)
         hook.Run("$0Sold")
         """,
+    "hook to a plugin": 'hook.Run("$0PlayerSold")\nfunction PLUGIN:«PlayerSold»() end',
+    "field of an annotated type": """
+        ---@class Order
+        ---@param order Order
+        function Pay(order) order.«paid» = true return order.$0paid end
+        """,
+    "nameless table's key": "F({ «$0a» = 1 }, { a = 2 })",
     "entity class": """
         -- lua/entities/pot/shared.lua
         «»ENT.Type = "anim"

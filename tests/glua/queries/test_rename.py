@@ -25,7 +25,7 @@ SAFE = {
         self:NetworkVarNotify("«Heat»", print)
         end
         function ENT:Use() self:Set«Heat»(self:Get«Heat»() + self.dt.«Heat») end""",
-    "accessor's field": ENTITY + 'AccessorFunc(ENT, "«m_heat»", "Heat")\nENT.«$0m_heat» = 1',
+    "accessor's field": ENTITY + 'AccessorFunc(ENT, "«m_heat»", "Heat")\nF(ENT.«$0m_heat»)',
     "net message": """
         -- lua/autorun/a.lua
         local PING = "«ping»"
@@ -56,7 +56,8 @@ UNSAFE = {
     ],
     "unknown type, at autorun/example.lua:2": [
         "A = { $0size = 1 }\nB = { size = 2 }\ntable.Merge(A, B)",
-        "-- lua/entities/pot.lua\nfunction ENT:$0ReadHeat() end\n-- lua/autorun/example.lua\n"
+        "-- lua/entities/pot.lua\nfunction ENT:$0ReadHeat() self:ReadHeat() end\n"
+        "-- lua/autorun/example.lua\n"
         "Mixin = {} Mixin.__index = Mixin\nfunction Mixin:ReadHeat() end",
         "local t = { $0size = 1 }\nlocal function f(o) return o.size end\nf(t)",
         "Shop = { $0size = 1 }\nfunction F(o) return o.size end\nF(Shop)",
@@ -80,6 +81,19 @@ UNSAFE = {
         "Shop = { $0tax = 1 }\nprint(Shop.Fresh)",
         'hook.Run("$0Sold") hook.Run("Fresh")',
         'util.AddNetworkString("$0a") util.AddNetworkString("fresh")',
+    ],
+    "may listen": ['hook.Run("$0PlayerSold")\nfunction PLUGIN:PlayerSold() end'],
+    "syntax error": ["-- lua/a.lua\n$0Cash = 1\n-- lua/b.lua\nlocal f = function Cash() end"],
+    "base class": [
+        ENTITY + "function ENT:$0TriggerInput() end",
+        ENTITY + 'ENT.Base = "base_wire_entity"\nfunction ENT:$0Show() self:Show() end',
+    ],
+    "code in the string": [
+        'Shop = {}\nfunction Shop.$0Open() end\nBroadcastLua("Shop.Open()")',
+        "function $0Open() end\nRunString([[Open(1)]])",
+    ],
+    "unknown type, at entities/pot.lua:2": [
+        ENTITY + "function ENT:$0Show() self:Show() end\nITEM.entity:Show()"
     ],
     "name is fixed": ["function Shop:Open() return $0self end"],
     "metamethod": ["local M = {}\nM.$0__index = M"],
