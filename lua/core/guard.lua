@@ -5,17 +5,18 @@ local OWN_SOURCE = debug.getinfo(1, "S").source
 local CHECK_EVERY = 1000
 local MAX_FRAMES = 24
 
-local guard = {}
+local guard = { OUT_OF_TIME = "the time limit has passed" }
 
 local function pack(...)
 	return { n = select("#", ...), ... }
 end
 
--- The frames from the error down to `guard.run`, without the agent's own.
-local function user_stack()
+--- The frames from here down to `guard.run`, or those of a waiting coroutine, without the agent's own.
+function guard.stack(thread)
 	local stack = {}
-	for level = 3, MAX_FRAMES + 3 do
-		local frame = debug.getinfo(level, "Slnf")
+	for level = 1, MAX_FRAMES + 3 do
+		local frame
+		if thread then frame = debug.getinfo(thread, level, "Slnf") else frame = debug.getinfo(level, "Slnf") end
 		if not frame or frame.func == guard.run then break end
 		if frame.func ~= xpcall and not string.find(frame.source, "^@toolgun/") then
 			stack[#stack + 1] = { frame.short_src, frame.currentline, frame.what ~= "main" and frame.name or "" }
@@ -42,15 +43,15 @@ function guard.run(body, seconds, compiled)
 	local function check()
 		if not outcome.timed_out then
 			if agent.now() < deadline then return end
-			outcome.timed_out, outcome.stack = true, user_stack()
+			outcome.timed_out, outcome.stack = true, guard.stack()
 			-- From now on every instruction fails, so that no pcall can carry on.
 			debug.sethook(check, "", 1)
 		end
-		if debug.getinfo(2, "S").source ~= OWN_SOURCE then error("the time limit has passed", 0) end
+		if debug.getinfo(2, "S").source ~= OWN_SOURCE then error(guard.OUT_OF_TIME, 0) end
 	end
 
 	local function on_error(problem)
-		outcome.stack = outcome.stack or user_stack()
+		outcome.stack = outcome.stack or guard.stack()
 		return problem
 	end
 

@@ -1,7 +1,7 @@
 """Runs Lua in a realm, and words the outcome."""
 
 from collections.abc import Mapping
-from typing import Final
+from typing import Final, TypeVar
 
 import msgspec
 
@@ -27,21 +27,29 @@ class Outcome(msgspec.Struct):
         return "\n".join([f"{self.failure}: {self.error}", *map(_frame_text, self.stack)])
 
 
+AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
+
+
 def _frame_text(frame: StackFrame) -> str:
     place = f"{frame.file}:{frame.line}" if frame.line > 0 else frame.file
     return f"  at {place} in {frame.function}" if frame.function else f"  at {place}"
 
 
 async def call_for_outcome(
-    game: Game, realm: Realm, handler: str, args: Mapping[str, object], seconds: float
-) -> Outcome:
+    game: Game,
+    realm: Realm,
+    handler: str,
+    args: Mapping[str, object],
+    seconds: float,
+    returns: type[AnyOutcome],
+) -> AnyOutcome:
     """Call a handler that ends in `exec.run`, and add what it printed."""
     printed: list[str] = []
     outcome = await game.call(
         realm,
         handler,
         {**args, "seconds": seconds},
-        returns=Outcome,
+        returns=returns,
         timeout=seconds + CALL_SECONDS,
         on_output=printed.append,
     )
@@ -63,4 +71,4 @@ async def execute(
 ) -> Outcome:
     """Run statements or an expression. `name` is the file name that its errors show."""
     args = {"code": code, "name": name, "depth": depth, "limit": limit, "jit": jit}
-    return await call_for_outcome(game, realm, "exec", args, seconds)
+    return await call_for_outcome(game, realm, "exec", args, seconds, Outcome)

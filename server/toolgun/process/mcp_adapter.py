@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from toolgun.errors import ToolgunError
+from toolgun.process.mcp_prompts import Prompts
 from toolgun.process.mcp_resources import Resources
 from toolgun.process.services import Services
 from toolgun.tools.catalog import Catalog
@@ -23,7 +24,8 @@ from toolgun.tools.declare import Call, Connection, Reply, Tool
 INSTRUCTIONS = (
     "Tools for Garry's Mod addons. Code runs in three realms (server, client, menu) with different "
     "APIs. Look a function up with wiki_page, wiki_search or api_search before you use it, run "
-    "lua_check after each edit, and try code in the running game with lua_exec."
+    "lua_check after each edit, and try code in the running game with lua_exec. The resource "
+    "gmod://guide has the rest."
 )
 
 log = logging.getLogger(__name__)
@@ -85,6 +87,7 @@ def create_server(catalog: Catalog, services: Services, connection: Connection) 
         on_call_tool=call_tool,
         lifespan=lifespan,
         **resources.handlers(),
+        **Prompts(catalog, Call(services, connection)).handlers(),
     )
 
 

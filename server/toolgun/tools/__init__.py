@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from toolgun.errors import ToolgunError
 
-TOOLSETS = ("core", "maps")
+TOOLSETS = ("core", "session", "files", "maps")
 
 MODULES: tuple[str, ...] = (
     "status",
@@ -13,6 +13,15 @@ MODULES: tuple[str, ...] = (
     "api",
     "code",
     "lua",
+    "jobs",
+    "scratch",
+    "game_files",
+    "reading",
+    "session",
+    "instances",
+    "console",
+    "errors",
+    "events",
     "maps",
     "maps_compile",
     "maps_hammer",

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 
@@ -11,6 +11,8 @@ from toolgun.tools.declare import MAX_REPLY_CHARACTERS, Call, tool
 from toolgun_wiki.errors import WikiError
 
 _PART_LENGTH = MAX_REPLY_CHARACTERS // 2
+
+T = TypeVar("T")
 
 
 @tool(toolset="core", read_only=True, open_world=True)
@@ -26,7 +28,7 @@ async def wiki_page(
     from toolgun.wiki_answers import page_answer
 
     wiki = call.services.wiki
-    parts = _parts(await _off_the_loop(lambda: page_answer(wiki, name)))
+    parts = _parts(await off_the_loop(lambda: page_answer(wiki, name)))
     if part > len(parts):
         raise ToolgunError(f"There is no part {part}: the page ends with part {len(parts)}.")
     if part == len(parts):
@@ -46,10 +48,10 @@ async def wiki_search(
     from toolgun.wiki_answers import search_answer
 
     wiki = call.services.wiki
-    return await _off_the_loop(lambda: search_answer(wiki, query, limit=limit))
+    return await off_the_loop(lambda: search_answer(wiki, query, limit=limit))
 
 
-async def _off_the_loop(answer: Callable[[], str]) -> str:
+async def off_the_loop(answer: Callable[[], T]) -> T:
     try:
         return await asyncio.to_thread(answer)
     except WikiError as error:

@@ -8,6 +8,11 @@ return function(register_event, default_base)
         return base and table.Inherit(definition, base) or definition
     end
 
+    function library.IsBasedOn(class, base)
+        local parent = definitions[class] and definitions[class].Base
+        return parent ~= nil and parent ~= class and (parent == base or library.IsBasedOn(parent, base))
+    end
+
     -- Registering a class again also changes the entities that exist.
     function library.Register(definition, class)
         if hook.Run(register_event, definition, class) == false then

@@ -1,0 +1,103 @@
+"""Check code while the game runs it, so that the result can say what the checker found."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections.abc import Awaitable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Final, TypeVar
+
+from toolgun.game.errors import GameError
+from toolgun_glua import realms
+from toolgun_glua.text import LineIndex, printable
+
+if TYPE_CHECKING:
+    from toolgun.game.frames import Realm
+    from toolgun.game.game import Game
+    from toolgun.process.services import Services
+    from toolgun_glua.findings import Finding
+    from toolgun_glua.workspace import Workspace
+
+T = TypeVar("T")
+
+MAX_CHECKED: Final = 100_000
+GRACE_SECONDS: Final = 0.05
+"""How long a finished run waits for a checker that is busy."""
+SHOWN: Final = 5
+_UNKNOWN_NAMES: Final = frozenset({"undefined-global", "unknown-member"})
+_FILES_ONLY: Final = frozenset(
+    {"accidental-global", "missing-include", "missing-addcslua", "file-case", "net-unreceived"}
+)
+_DOTTED: Final = re.compile(r"(?:\w+[.:])*\w+$")
+
+
+async def run_checked(
+    services: Services, game: Game, realm: Realm, code: str, running: Awaitable[T]
+) -> tuple[T, list[str]]:
+    """What `running` gives, and lines about the bugs in its code. Findings never stop a run."""
+    # A single call from a terminal has no analysis, and starting one would take far longer.
+    if "analysis" not in vars(services) or len(code) > MAX_CHECKED:
+        return await running, []
+    analysis = services.analysis
+    check = partial(_check, code, realm, analysis.indexed.is_set())
+    checking = asyncio.create_task(analysis.run(check))
+    try:
+        result = await running
+        await asyncio.wait([checking], timeout=GRACE_SECONDS)
+        if not checking.done():
+            return result, []
+    finally:
+        checking.cancel()
+    text, findings = checking.result()
+    return result, finding_lines(text, await _still_unknown(game, realm, text, findings))
+
+
+def _check(
+    code: str, realm: Realm, indexed: bool, workspace: Workspace
+) -> tuple[str, list[Finding]]:
+    findings = workspace.check_snippet(code, realms.BY_NAME[realm])
+    if _is_broken(findings):
+        expression = f"return {code}"
+        as_expression = workspace.check_snippet(expression, realms.BY_NAME[realm])
+        if not _is_broken(as_expression):
+            code, findings = expression, as_expression
+    silent = _FILES_ONLY if indexed else _FILES_ONLY | _UNKNOWN_NAMES
+    return code, [it for it in findings if it.rule not in silent]
+
+
+def _is_broken(findings: list[Finding]) -> bool:
+    return any(it.rule == "syntax-error" for it in findings)
+
+
+async def _still_unknown(
+    game: Game, realm: Realm, text: str, findings: list[Finding]
+) -> list[Finding]:
+    """Earlier calls and other addons define names that the workspace has never seen."""
+    paths = {
+        it: re.split("[.:]", name[0])
+        for it in findings
+        if it.rule in _UNKNOWN_NAMES and (name := _DOTTED.search(text[: it.end][-200:]))
+    }
+    if paths:
+        with suppress(GameError):
+            args = {"paths": list(paths.values())}
+            answers = await game.call(realm, "defined", args, returns=list[bool], timeout=1)
+            defined = {it for it, is_defined in zip(paths, answers, strict=False) if is_defined}
+            return [it for it in findings if it not in defined]
+    return findings
+
+
+def finding_lines(text: str, findings: Iterable[Finding]) -> list[str]:
+    """The first errors and warnings, to go under a result."""
+    bugs = [it for it in findings if it.severity in ("error", "warning")]
+    if not bugs:
+        return []
+    index = LineIndex(text)
+    lines = [
+        printable(f"  line {index.position(it.start)[0] + 1}: [{it.rule}] {it.message}")
+        for it in bugs[:SHOWN]
+    ]
+    more = [f"  ... and {len(bugs) - SHOWN} more. lua_check lists them."] * (len(bugs) > SHOWN)
+    return ["The checker found:", *lines, *more]

@@ -1,0 +1,222 @@
+"""A file as the game will run it: its current text, its real name, and what it may include."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple
+
+import msgspec
+
+from toolgun.errors import ToolgunError
+from toolgun.running.scratch import Scratch
+from toolgun_glua import realms
+from toolgun_glua.project import disk
+
+if TYPE_CHECKING:
+    from toolgun.process.services import Services
+    from toolgun_glua.findings import Finding
+    from toolgun_glua.project.loading import LoadGraph
+    from toolgun_glua.project.source import Source
+    from toolgun_glua.workspace import Workspace
+
+MAX_SENT: Final = 16 << 20
+"""Past this many bytes, the files least likely to be included stay behind."""
+
+_TOOL: Final = re.compile(r"(weapons/gmod_tool/stools/([^/]+?))(?:\.lua$|/)")
+_CLASS: Final = re.compile(
+    r"((?:.*/)??(entities|weapons|effects)/(?!entities/|weapons/|effects/)([^/]+?))(?:\.lua$|/)"
+)
+Kind = Literal["ENT", "SWEP", "EFFECT", "TOOL", "GM"]
+_KINDS: Final[dict[str, Kind]] = {"entities": "ENT", "weapons": "SWEP", "effects": "EFFECT"}
+_LOADING_GLOBAL: Final = re.compile(r"\b(ENT|SWEP|EFFECT|TOOL|GM)\b")
+
+
+class File(msgspec.Struct):
+    name: str
+    """As the game's errors and stacks show it."""
+    text: bytes
+
+
+class Unit(NamedTuple):
+    """Something that the game loads with a global table, and then registers."""
+
+    kind: Kind
+    name: str
+    folder: str = ""
+    fresh: bool = True
+    """False for a class that a gamemode's own loader brings."""
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path
+    virtual: str
+    """Its key in `files`."""
+    text: str
+    files: dict[str, File]
+    """By lower-case path from the Lua root."""
+    realms: realms.Realms = 0
+    units: tuple[Unit, ...] = ()
+    findings: list[Finding] | None = None
+    """None for a file that is no part of an addon."""
+    unsaved: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.files[self.virtual].name
+
+
+def as_loaded(text: str) -> bytes:
+    """The game replaces this word in a file before it compiles it, even inside strings."""
+    text = text.replace("DEFINE_BASECLASS", "local BaseClass = baseclass.Get")
+    return text.encode(errors="surrogateescape")
+
+
+def locate(root: Path, path: str) -> Path:
+    """What an agent means by a path: absolute, from the workspace's root, or a scratch script."""
+    if "\0" in path:
+        raise ToolgunError("A path cannot hold a NUL character.")
+    # Agents on any system write either slash.
+    named = Path(os.path.abspath(root / os.path.expanduser(path.replace("\\", "/"))))
+    if scratch := Scratch(root).find(path):
+        if os.path.isfile(named):
+            raise ToolgunError(f"{path} could be {named} or {scratch}. Give the whole path.")
+        named = named if os.path.isdir(named) else scratch
+    return named if named.is_relative_to(root) else Path(os.path.realpath(named))
+
+
+async def load_script(services: Services, path: Path, game_folder: Path) -> Script:
+    """The newer of the editor's text and the disk's. Raises ToolgunError if it cannot be read."""
+    scratch = Scratch(services.root)
+    if disk.key_of(path.parent) == disk.key_of(scratch.folder):
+        return _scratch_script(scratch, path)
+    if path.suffix.lower() != ".lua":
+        raise ToolgunError(f"invalid_params: {path} is not a .lua file.")
+    async with services.analysis_of(path) as analysis:
+        return await analysis.run(partial(_addon_script, path, game_folder, analysis.buffers))
+
+
+def read_text(path: Path) -> str:
+    try:
+        return disk.read(path)
+    except disk.Refused as refused:
+        raise ToolgunError(f"io_error: {path}: {refused}") from None
+
+
+def _scratch_script(scratch: Scratch, path: Path) -> Script:
+    text = read_text(path)
+    named = (it for it in scratch.files() if it.name != path.name and "include" in text)
+    texts = {path.name: text} | {it.name: read_text(it) for it in named}
+    files = {f"scratch/{it}": File(f"scratch/{it}", as_loaded(texts[it])) for it in texts}
+    return Script(path, f"scratch/{path.name}", text, files)
+
+
+def _addon_script(
+    path: Path, game_folder: Path, buffers: dict[Path, str], workspace: Workspace
+) -> Script:
+    source = workspace.source(path)
+    # The workspace has an empty text for a file that it cannot read, and this says why.
+    text = workspace.text(path) or ("" if path in buffers else read_text(path))
+    where, graph = workspace.realms(path), workspace.examine(source).graph
+    name_of = _namer(game_folder)
+    files: dict[str, File] = {}
+    room = MAX_SENT
+    for each in _may_run(source, graph):
+        if _virtual(each) not in files and (content := as_loaded(workspace.text(each.path))):
+            if (room := room - len(content)) < 0:
+                break
+            files[_virtual(each)] = File(name_of(each), content)
+    files[_virtual(source)] = File(name_of(source), as_loaded(text))
+    units = tuple(_units(source, text, graph))
+    unsaved = buffers.get(path) == text
+    findings = workspace.findings(path) if source.place.root else None
+    return Script(path, _virtual(source), text, files, where, units, findings, unsaved)
+
+
+def _virtual(source: Source) -> str:
+    return source.place.virtual.lower().lstrip("/")
+
+
+def _may_run(source: Source, graph: LoadGraph) -> Iterator[Source]:
+    """The likeliest first. Any call may be a loader, so the whole addon goes along."""
+    known, seen = [source], {source}
+    for each in known:
+        for request, targets in graph.requests(each):
+            if request.how != "AddCSLuaFile" and "*" not in request.path:
+                known += (it for it in targets if it not in seen and not it.from_game)
+                seen.update(targets)
+    yield from known
+    root, folder = source.place.root, posixpath.dirname(source.place.virtual) + "/"
+    rest = [it for it in graph.sources if it.place.root == root and it not in seen]
+    near = [it for it in rest if it.place.virtual.startswith(folder)]
+    yield from near
+    yield from rest if root else ()
+
+
+def _namer(game_folder: Path) -> Callable[[Source], str]:
+    """An addon is often a link to the workspace, and the game names files by the link."""
+    mod = game_folder / "garrysmod"
+    mounted = [mod, *sorted(mod.glob("addons/*")), *sorted(mod.glob("gamemodes/*"))]
+    mounts = {disk.key_of(it): it.relative_to(mod).as_posix() for it in mounted}
+
+    @cache
+    def root_name(root: str) -> str | None:
+        real = Path(os.path.realpath(root))
+        for folder in (real, *real.parents):
+            if mount := mounts.get(os.path.normcase(folder)):
+                return posixpath.normpath(f"{mount}/{real.relative_to(folder).as_posix()}")
+        return None
+
+    def name_of(source: Source) -> str:
+        root = source.place.root
+        if not root:
+            return source.path.name
+        inside = source.path.relative_to(root).as_posix()
+        unmounted = f"gamemodes/{Path(root).name}" if _in_gamemode(source) else "lua"
+        return f"{root_name(root) or unmounted}/{inside}"
+
+    return name_of
+
+
+def _in_gamemode(source: Source) -> bool:
+    return bool(source.place.root) and Path(source.place.root).name.lower() != "lua"
+
+
+def _own_unit(source: Source) -> Unit | None:
+    virtual = _virtual(source)
+    if tool := _TOOL.match(virtual):
+        return Unit("TOOL", tool[2], tool[1])
+    if found := _CLASS.match(virtual):
+        return Unit(_KINDS[found[2]], found[3], found[1], found[1].count("/") == 1)
+    return None
+
+
+def _units(source: Source, text: str, graph: LoadGraph) -> list[Unit]:
+    """What the file is a part of: by its path, or else by the files that include it."""
+    if not source.place.root:
+        return []
+    used = set(_LOADING_GLOBAL.findall(text))
+    if (own := _own_unit(source)) and (own.fresh or own.kind in used):
+        return [own]
+    owners: dict[Unit, None] = {}
+    chain = [source] if used else []
+    for each in chain:
+        for asker, request in graph.askers(each):
+            if request.how != "include" or "*" in request.path or asker in chain:
+                continue
+            if not (unit := _own_unit(asker)):
+                chain.append(asker)
+            elif unit.kind in used:
+                owners[unit] = None
+    if owners:
+        return list(owners)
+    if _in_gamemode(source):
+        return [Unit("GM", _virtual(source).partition("/")[0])]
+    # A gamemode may include it from another addon. A file that runs unasked has no GM.
+    return [Unit("GM", "")] if "GM" in used and not source.place.entry else []
