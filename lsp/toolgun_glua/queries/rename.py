@@ -133,6 +133,8 @@ def _plan_member(reader: Reader, member: Member) -> Plan:
         )
         groups = [Group(reader, Member(f"{owner}.{prefix}{stem}")) for prefix in _ACCESSORS]
     sites = [site for group in groups for site in _member_sites(reader, group)]
+    if groups[0].is_of_class and all(it.role == "define" for it in sites):
+        raise Unsafe(f"Nothing here uses `{name}`, so a base class or another addon may.")
     if stem != name:
         sites += _other_uses_of_network_var(reader, groups[0], stem)
     for text in {stem, *(group.name for group in groups)}:
@@ -180,8 +182,6 @@ def _member_sites(reader: Reader, group: Group) -> list[Site]:
     foreign = next((it for it in sorted(group.tables) if it and check.is_foreign(it)), None)
     if foreign:
         raise Unsafe(f"`{foreign}` is another addon's table, which may use `{name}` itself.")
-    if group.is_of_class and all(it.role == "define" for it in group.certain + group.possible):
-        raise Unsafe(f"Nothing here uses `{name}`, so a base class or another addon may.")
     if base := next(_foreign_bases(reader, group), None):
         raise Unsafe(f"The base class `{base}` is another addon's, and may use `{name}` itself.")
     if group.escapes and _game_may_use(reader, group):
