@@ -21,7 +21,7 @@ _AFTER_PAIR: Final = r'(?=\n|[ \t]*+(?:[\n}]|//|\Z|\w++\s*+\{)|[ \t]++"[^"\n]*+"
 # The second form is a value with quotes in it, which Hammer writes and then cannot read.
 _PAIR: Final = re.compile(rf'"([^"\n]*+)"[ \t]*+"([^"]*+(?="{_AFTER_PAIR})|[^\n]*(?="[ \t]*+\n))"')
 _RUN: Final = r"(?:\s*+" + re.sub(r"\((?!\?)", "(?:", _PAIR.pattern) + r")*+"
-_STEP: Final = re.compile(rf'\s*+(?:"?(\w*+)"?\s*+(\{{)|(\}})|//[^\n]*+)({_RUN})')
+_STEP: Final = re.compile(rf'\s*+(?://[^\n]*+|"?(\w*+)"?(?:\s++|//[^\n]*+)*+(\{{)|(\}}))({_RUN})')
 
 
 class Pair(Struct, gc=False):

@@ -54,7 +54,7 @@ def fgd_notes(definitions: Definitions) -> list[str]:
     notes += (f"An FGD was not read in full: {fault}" for fault in definitions.faults)
     if not definitions.has_engine:
         notes.append(
-            "The game's FGD was not found, so the engine's classes, keys, inputs and outputs were "
+            "The game's FGD is not at hand, so the engine's classes, keys, inputs and outputs were "
             "not checked. Set TOOLGUN_GAME to the game's folder, or give the path of an FGD."
         )
     return notes

@@ -19,10 +19,14 @@ if TYPE_CHECKING:
     from srctools.fgd import FGD, EntityDef
 
 _PIECES: Final = re.compile(
-    r'//[^\n]*|@include\s*"(?P<include>[^"\n]*)"|"[^"\n]*"|(?P<version>@version\s*\([^)]*\))'
+    r'//[^\n]*|@include\s*"(?P<include>[^"\n]*)"|"[^"\n]*"|(?P<end>\])'
+    # Hammer++'s version mark, and a `+` with no text after it, as in some of Valve's own files.
+    r"|(?P<surplus>@version\s*\([^)]*\)|\+(?=[ \t]*+\n\s*+\w))"
     r'|(?P<kind>@\w+Class)\b(?P<helpers>(?:"[^"\n]*"|//[^\n]*|[^="@])*+)(?==)',
     re.IGNORECASE,
 )
+_ADDED_BREAK: Final = "//toolgun\n"
+"""srctools wants a line break before `]`. The mark lets an error's line be counted back."""
 _BASES: Final = re.compile(r"\bbase\s*\([^)]*\)", re.IGNORECASE)
 
 
@@ -92,7 +96,9 @@ class Definitions:
             """Helpers only tell Hammer how to draw a class, and srctools refuses some of them."""
             if name := piece["include"]:
                 found = (find_file(it, name) for it in (path.parent, *folders))
-                if included := next(filter(None, found), None):
+                # An addon's stale copy of base.fgd must not replace the game's.
+                read = (it for it in self.files if it.name.lower() == name.lower())
+                if included := next(read, None) or next(filter(None, found), None):
                     self._load(fgd, included, folders)
                 else:
                     line = text.count("\n", 0, piece.start()) + 1
@@ -100,17 +106,22 @@ class Definitions:
             elif piece["kind"]:
                 bases = " ".join(" ".join(_BASES.findall(piece["helpers"])).split())
                 return f"{piece['kind']} {bases} " + "\n" * piece[0].count("\n")
-            elif not piece["version"]:
+            elif piece["end"]:
+                return _ADDED_BREAK + "]"
+            elif not piece["surplus"]:
                 return piece[0]
             return "\n" * piece[0].count("\n")
 
         name = f"{len(self.files)}.fgd"
-        files = VirtualFileSystem({name: printable(_PIECES.sub(plain, text))})
+        rewritten = printable(_PIECES.sub(plain, text))
+        files = VirtualFileSystem({name: rewritten})
         try:
             with warnings.catch_warnings(action="ignore"):
                 fgd.parse_file(files, files[name], ignore_unknown_valuetype=True, encoding="utf-8")
         except TokenSyntaxError as error:
-            raise BadFile(path, error.mess.strip(), error.line_num or 0) from error
+            before = rewritten.split("\n")[: (error.line_num or 1) - 1]
+            line = 1 + sum(not f"{it}\n".endswith(_ADDED_BREAK) for it in before)
+            raise BadFile(path, error.mess.strip().replace("Token.", ""), line) from error
         except (KeyError, ValueError) as error:
             raise BadFile(path, f"A class cannot be built: {error.args[0]}") from error
 

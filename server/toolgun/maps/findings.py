@@ -1,5 +1,6 @@
 """Findings in a map, in the form that the checker's reports take."""
 
+import re
 from collections.abc import Collection
 from typing import Final
 
@@ -42,7 +43,10 @@ class Findings:
         nearest = process.extractOne(
             name, list(known), scorer=OSA.distance, processor=str.lower, score_cutoff=2
         )
-        return f" Did you mean `{nearest[0]}`?" if nearest and len(name) > 3 else ""
+        # `door2` is more often another door than a slip for `door1`.
+        if not nearest or len(name) < 4 or re.findall(r"\d", name) != re.findall(r"\d", nearest[0]):
+            return ""
+        return f" Did you mean `{nearest[0]}`?"
 
     def sorted(self) -> list[Located]:
         return [self._found[key] for key in sorted(self._found)]

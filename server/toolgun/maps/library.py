@@ -132,7 +132,8 @@ class Library:
         if game:
             yield from sorted((game / "garrysmod" / "gamemodes").glob("*/*.fgd"))
         # An addon's FGD may build on the game's without including it.
-        yield from sorted(self.files(".fgd"), key=lambda it: it.name.lower() != "garrysmod.fgd")
+        own = (it for it in self.files(".fgd") if not (game and (game / "bin" / it.name).exists()))
+        yield from sorted(own, key=lambda it: it.name.lower() != "garrysmod.fgd")
 
     def content(self, near: Path) -> Content:
         if (game := self.game(near)) is None:

@@ -5,6 +5,7 @@ game runs, so what is merely not defined is a warning.
 """
 
 import re
+from collections import Counter
 from typing import Final
 
 from toolgun.maps.blocks import Pair
@@ -24,6 +25,7 @@ _COMMON_KEYS: Final = frozenset(
         *("parentname", "model", "rendermode", "renderfx", "rendercolor", "renderamt", "effects"),
         *("disableshadows", "disablereceiveshadows", "target", "speed", "health", "solid"),
         *("globalname", "damagefilter", "mapversion", "comment", "world_mins", "world_maxs"),
+        *("vbsp_version", "vbsp_exe", "gmod_allowphysgun", "gmod_allowtools"),
     )
 )
 _COMMON_INPUTS: Final = frozenset(
@@ -36,10 +38,13 @@ _COMMON_INPUTS: Final = frozenset(
     )
 )
 _COMMON_OUTPUTS: Final = frozenset(f"onuser{n}" for n in range(1, 5))
+_UNLISTED_CLASSES: Final = ("prop_physics_respawnable", "info_player_teamspawn")
+"""The game's own Lua deals with these, although its FGD leaves them out."""
 _NAMING_TYPES: Final = frozenset(("target_destination", "filterclass"))
 _NEEDED_NAMES: Final = re.compile(r"parentname|filtername|damagefilter|template\d+|filter\d+")
 """Keys that plainly fail without their entity. Others are often left over, and do no harm."""
 _PLACEHOLDERS: Final = frozenset(("", "0", "-1", "none", "null", "<none>"))
+_MAX_REPEATS: Final = 3
 _THROUGH_PROXY: Final = "instance:"
 
 
@@ -55,6 +60,7 @@ class _Validation:
         self.unseen = {
             (it.prefix.lower(), it.suffix.lower()) for _, it, _ in wiring.assembly.missing
         }
+        self.odd_classes: Counter[str] = Counter()
         self.odd_keys: set[tuple[str, str]] = set()
         self.classes_of: dict[str, set[str]] = {}
 
@@ -69,6 +75,11 @@ class _Validation:
                 if self._is_well_formed(placed, output):
                     self._event(placed, definition, output)
                     self._target(placed, output)
+        self.found.notes += (
+            f"{number} entities have the unknown class `{name}`. {_MAX_REPEATS} are listed."
+            for name, number in self.odd_classes.most_common(20)
+            if number > _MAX_REPEATS
+        )
         return self.found
 
     def _add(
@@ -82,12 +93,19 @@ class _Validation:
         if not name:
             span = entity.start, entity.start + len("entity")
             self._add(placed, span, "map-unknown-class", "error", "This entity has no `classname`.")
-        elif self.definitions.has_engine and not (name in known or name in self.scripted.classes):
+        elif self.definitions.has_engine and not self._is_class(name):
+            self.odd_classes[name] += 1
+            if self.odd_classes[name] > _MAX_REPEATS:
+                return None
             advice = self.found.suggest(name, [*known, *self.scripted.classes])
             message = f"No FGD or scripted entity defines the class `{name}`.{advice}"
             span = value_span(entity.keys["classname"])
             self._add(placed, span, "map-unknown-class", "warning", message)
         return known.get(name)
+
+    def _is_class(self, name: str) -> bool:
+        groups = self.definitions.classes, self.scripted.classes, _UNLISTED_CLASSES
+        return any(name in group for group in groups)
 
     def _keys(self, placed: Placed, definition: EntityClass | None) -> None:
         members = definition.keys if definition else {}
@@ -171,8 +189,7 @@ class _Validation:
                 self._add(placed, span, "map-missing-target", "info", message)
             return True
         # A class may have members later, and `&` marks the copies that a template makes.
-        is_class = lower in self.definitions.classes or lower in self.scripted.classes
-        if is_class or "$" in name or self.wiring.find(lower.partition("&")[0]):
+        if self._is_class(lower) or "$" in name or self.wiring.find(lower.partition("&")[0]):
             return False
         if not any(lower.startswith(start) and lower.endswith(end) for start, end in self.unseen):
             advice = self.found.suggest(

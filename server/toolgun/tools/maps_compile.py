@@ -126,8 +126,8 @@ def _headline(failed: bool, leaked: bool) -> str:
 async def _play(call: Call, path: Path, steps: list[Step]) -> Reply:
     from toolgun.game.errors import GameError
     from toolgun.maps.compiling import launch
-    from toolgun.tools.catalog import Catalog
     from toolgun.tools.live import choose_game
+    from toolgun.tools.session import map_load
 
     try:
         await choose_game(call, None)
@@ -137,7 +137,7 @@ async def _play(call: Call, path: Path, steps: list[Step]) -> Reply:
             raise
         launch(start, path.parent)
         return Reply(f"Started the game: {start}")
-    return await Catalog.load().tools["map_load"].invoke(call, {"name": path.stem})
+    return await map_load.invoke(call, {"map": path.stem})
 
 
 def _beside(library: Library, path: str, suffix: str) -> tuple[Path, Map | None]:
