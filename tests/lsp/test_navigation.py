@@ -40,6 +40,15 @@ async def test_definition_references_and_highlights(editor):
     assert [it.range for it in await client.text_document_document_highlight_async(params)] == [USE]
 
 
+async def test_a_local_is_found_while_indexing(editor, services):
+    editor.edit(A, "local a = 1\nprint(a)")
+    await editor.shows(A)
+    services.analysis.indexed.clear()
+    params = types.DefinitionParams(editor.document, types.Position(1, 6))
+    (found,) = await editor.client.text_document_definition_async(params)
+    assert found.range == place((0, 6), (0, 7))
+
+
 async def test_rename_sees_a_file_that_was_just_written(root, editor):
     client, document = editor.client, editor.document
     params = types.PrepareRenameParams(document, AT_USE)

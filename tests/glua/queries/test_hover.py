@@ -101,6 +101,14 @@ def test_hover(tmp_path, case):
         assert part in found.markdown
 
 
+@pytest.mark.parametrize("case", CASES)
+def test_windows_line_ends_change_nothing(tmp_path, case):
+    workspace, path, offset, _ = marked.load(tmp_path, CASES[case][0])
+    plain, text = hover(workspace, path, offset).markdown, workspace.text(path)
+    workspace.set_buffer(path, text.replace("\n", "\r\n"))
+    assert hover(workspace, path, offset + text.count("\n", 0, offset)).markdown == plain
+
+
 @pytest.mark.parametrize("project", ['print("$0text")', "print($0Unknown)", "$0", "x.$0"])
 def test_nothing_to_say(tmp_path, project):
     assert hover(*marked.load(tmp_path, project)[:3]) is None
