@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -9,6 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
+from tests.e2e.clients import agent, records
 from tests.standin.control import StandinGame
 from toolgun.game.dump import dump_realm
 from toolgun.game.execute import execute
@@ -19,6 +23,19 @@ IDLE = """local pump, start = toolgun_module.pump, SysTime()
 for _ = 1, 1e5 do pump(0) end
 return (SysTime() - start) * 10"""
 FLOOD = "for i = 1, 100000 do Msg('a console line of the usual length, number ' .. i .. '\\n') end"
+STEADY_RATE, STEADY_SECONDS = 10_000, 15
+STEADY = f"""local start, sent = SysTime(), 0
+hook.Add("Think", "steady", function()
+    while sent < math.min(SysTime() - start, {STEADY_SECONDS}) * {STEADY_RATE} do
+        sent = sent + 1
+        print("a console line of the usual length, number " .. sent)
+    end
+end)"""
+
+
+def spread(times: list[float]) -> str:
+    p95 = sorted(times)[len(times) * 95 // 100]
+    return f"median {statistics.median(times):.2f} ms, p95 {p95:.2f} ms"
 
 
 async def round_trips(game: Game, code: str, count: int) -> str:
@@ -27,9 +44,7 @@ async def round_trips(game: Game, code: str, count: int) -> str:
         start = time.perf_counter()
         await execute(game, "server", code)
         times.append((time.perf_counter() - start) * 1000)
-    return (
-        f"median {statistics.median(times):.2f} ms, p95 {sorted(times)[count * 95 // 100]:.2f} ms"
-    )
+    return spread(times)
 
 
 async def measure(standin: StandinGame) -> None:
@@ -53,9 +68,53 @@ async def measure(standin: StandinGame) -> None:
     await games.close()
 
 
+async def measure_agent(standin: StandinGame, root: Path) -> None:
+    """What an agent sees, through the MCP client, the relay and the workspace's process."""
+    async with agent(root) as ai:
+
+        async def timed(tool: str, count: int, **arguments: object) -> None:
+            times = []
+            for _ in range(count):
+                start = time.perf_counter()
+                await ai.call(tool, **arguments)
+                times.append((time.perf_counter() - start) * 1000)
+            print(f"MCP {tool} {arguments}: {spread(times)}")
+
+        await timed("lua_exec", 500, realm="server", code="1 + 1")
+        await timed("console_exec", 50, cmd="echo 1")
+        await timed("errors_since", 50)
+
+        processes = [psutil.Process(standin.process.pid), psutil.Process(records()[0].pid)]
+        cursor = int((await ai.call("console_read")).rpartition("=")[2])
+        before = [sum(process.cpu_times()[:2]) for process in processes]
+        await ai.call("lua_exec", realm="server", code=STEADY)
+        total, seen, noticed, sizes = STEADY_RATE * STEADY_SECONDS, [], False, []
+        while not seen or seen[-1] < total:
+            text = await ai.call("console_read", cursor=cursor, limit=5000)
+            cursor = int(re.findall(r"cursor=(\d+)", text)[-1])
+            seen += map(int, re.findall(r"number (\d+)", text))
+            noticed |= "too old" in text
+            if len(seen) >= total * (len(sizes) + 1) // 3 or seen[-1:] == [total]:
+                sizes.append([process.memory_info().rss >> 20 for process in processes])
+            if "more from there" not in text:
+                await asyncio.sleep(0.05)
+        assert noticed or seen == list(range(1, total + 1)), "lines were lost silently"
+        print(f"{STEADY_RATE} lines a second: the agent read {len(seen)} of {total}")
+        for at, name in enumerate(("game", "toolgun")):
+            share = (sum(processes[at].cpu_times()[:2]) - before[at]) / STEADY_SECONDS
+            print(f"  {name}: {share:.0%} of a core, MB by thirds {[it[at] for it in sizes]}")
+        await timed("console_read", 20)
+        await timed("console_read", 20, regex="number 149999$")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["TOOLGUN_HOME"] = home
+        os.environ.setdefault("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
+        root = Path(home, "addon")
+        root.mkdir()
+        with StandinGame(Path(home), dedicated=True, fps=2000) as standin:
+            asyncio.run(measure_agent(standin, root))
         with StandinGame(Path(home), fps=2000) as standin:
             asyncio.run(measure(standin))
             times = []

@@ -15,12 +15,13 @@ end
 -- It stays when the link drops, as scripts may hold it, and the module keeps what they report.
 local public = rawget(_G, "toolgun")
 if public == nil then
-	public = {}
+	public = { early = {} }
 	rawset(_G, "toolgun", public)
 end
-if type(public) == "table" then
-	local early = rawget(public, "early")
-	public.report, public.early = reports.report, nil
+-- An addon may have a global of this name. Ours has `early`, until an agent takes it over.
+local early = type(public) == "table" and rawget(public, "early")
+if early or rawequal(public, agent.shared.toolgun) then
+	public.report, public.early, agent.shared.toolgun = reports.report, nil, public
 	if type(early) == "table" then
 		for _, entry in ipairs(early) do reports.report(entry[1], entry[2]) end
 		if early.lost then reports.report(tostring(early.lost) .. " reports were lost before toolgun linked") end

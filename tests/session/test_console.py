@@ -8,6 +8,10 @@ import pytest
 
 from tests.e2e.clients import agent, eventually, write
 from tests.session.support import Seat, cursor_of
+from toolgun.game.console import lines_of
+from toolgun.game.errors import GameError
+from toolgun.game.journal import ConsoleText
+from toolgun.tools import console
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -51,6 +55,13 @@ async def test_reading_with_a_cursor_a_filter_and_colours(seat):
     assert text.startswith("{#9cf1ff}th{#ff0010}ree\ncursor=")
     assert "malformed" in await seat.fail("console_read", regex="(")
     assert "past the end" in await seat.fail("console_read", cursor=10**9)
+
+
+async def test_an_endless_search_is_stopped(monkeypatch):
+    monkeypatch.setattr(console, "SEARCH_SECONDS", 0.05)
+    lines = list(lines_of([(0, ConsoleText(0, 0, (0, 0, 0, 0), "a" * 200 + "!"))]))
+    with pytest.raises(GameError, match="was stopped"):
+        console._matching(lines, r"(a|aa)+$")
 
 
 async def test_a_flood_is_counted_and_spares_the_errors(world):

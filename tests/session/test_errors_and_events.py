@@ -87,6 +87,13 @@ async def test_waiting_for_events(world, seat):
     assert re.fullmatch(r"realm_down \w+\ncursor=\d+ \(\d+ more from there\)", first)
 
 
+async def test_an_addons_own_global_is_left_alone(world):
+    seat = world.dedicated
+    await seat.lua("OURS, toolgun = toolgun, { report = 'mine' }")
+    await seat.call("agent_reload")
+    assert await seat.lua("local kept = toolgun.report toolgun = OURS return kept") == '=> "mine"'
+
+
 async def test_reports(seat):
     assert (await seat.call("reports_read", channel="early")).startswith('server: "gm_construct"')
     await seat.call("reports_clear")

@@ -11,18 +11,20 @@ from tests.e2e.clients import agent, eventually, is_running, records, write
 from tests.session.support import Seat
 from tests.standin.cache import HERE
 from tests.standin.control import StandinGame
-from toolgun.game import installs
+from toolgun.game import installs, launch
 from toolgun.game.discovery import discovery_files, read_address
+from toolgun.game.errors import GameError
+from toolgun.game.games import Games
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 COUNTING = "(function() POLLS = (POLLS or 0) + 1 end)()"
 
 
-async def begun(seat, tool="fail"):
+async def begun(seat):
     """A wait_for that has started in the game and never comes true."""
     seat.game.eval("server", "POLLS = nil")
-    task = asyncio.create_task(getattr(seat, tool)("wait_for", condition=COUNTING, timeout_s=60))
+    task = asyncio.create_task(seat.fail("wait_for", condition=COUNTING, timeout_s=60))
     await eventually(lambda: seat.game.eval("server", "return POLLS"))
     return task
 
@@ -54,20 +56,27 @@ async def test_maps(seat):
     await seat.lua("MARK = 1")
     assert await seat.call("map_load", map="gm_construct") == "Ready on gm_construct (sandbox)."
     assert seat.game.eval("server", "return MARK") is None
-    loads = [seat.ai.client.call_tool("map_load", {"map": "gm_flatgrass", "instance": seat.id})]
-    loads.append(seat.ai.client.call_tool("map_load", {"map": "gm_flatgrass", "instance": seat.id}))
-    if not seat.game.flavour.dedicated:
-        texts = [result.content[0].text for result in await asyncio.gather(*loads)]
-        assert sum("map_load_in_progress" in text for text in texts) == 1
-    else:
-        for load in loads:
-            await load
+    seat.game.freeze()
+    arguments = {"map": "gm_flatgrass", "instance": seat.id}
+    loads = asyncio.as_completed([seat.ai.client.call_tool("map_load", arguments) for _ in "ab"])
+    assert "map_load_in_progress" in (await next(loads)).content[0].text
+    seat.game.freeze(False)
+    assert not (await next(loads)).is_error
 
     broken = write(seat.game.root, {"garrysmod/lua/autorun/server/z.lua": "error('at load')"})
     text = await seat.call("map_load", map="GM_Flatgrass.bsp", gamemode="base")
     (broken / "garrysmod/lua/autorun/server/z.lua").unlink()
     assert text.startswith("Ready on gm_flatgrass (base). Lua errors: 1; see errors_since cursor=")
     assert not seat.game.state()["loading"]
+
+
+async def test_a_load_that_is_abandoned_ends_the_call(world):
+    seat = world.listen
+    script = "garrysmod/lua/autorun/client/leave.lua"
+    write(seat.game.root, {script: "RunConsoleCommand('disconnect')"})
+    assert (await seat.fail("map_load", map="gm_construct")).startswith("realm_lost")
+    (seat.game.root / script).unlink()
+    await seat.call("map_load", map="gm_construct")
 
 
 async def test_what_a_dedicated_server_cannot_do(world):
@@ -194,6 +203,32 @@ async def test_a_freeze_a_crash_and_a_restart(world):
         game.connect("203.0.113.5:27015")
         await seat.call("game_quit")
         assert game.wait_for_exit() == 0
+
+
+async def test_a_command_that_ends_the_game(world):
+    with StandinGame(world.home, dedicated=True) as game:
+        listed = await world.ai.call("instances_list")
+        (name,) = set(re.findall(r"srcds-\d+", listed)) - {world.dedicated.id}
+        text = await Seat(world.ai, game, name).call("console_exec", cmd="quit")
+        assert re.search("was sent. Then (realm_lost|instance_gone)", text)
+        assert game.wait_for_exit() == 0
+
+
+async def test_no_client_starts_just_after_another_has_loaded_a_map(world, monkeypatch):
+    games = Games()
+    monkeypatch.setattr(launch, "QUIET_SECONDS", 1000)
+    missing = [str(world.root / "no such program")]
+    starting = asyncio.create_task(launch.launch(games, world.root, missing, dedicated=False))
+    await world.listen.call("wait_frames", n=100)
+    assert not starting.done()
+    with pytest.raises(GameError, match="launch_in_progress"):
+        await launch.launch(games, world.root, missing, dedicated=True)
+    starting.cancel()
+    monkeypatch.setattr(launch, "QUIET_SECONDS", 0)
+    await asyncio.wait([starting])
+    with pytest.raises(GameError, match="launch_failed"):
+        await launch.launch(games, world.root, missing, dedicated=False)
+    await games.close()
 
 
 @pytest.fixture

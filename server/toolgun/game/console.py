@@ -97,8 +97,12 @@ class ConVar(msgspec.Struct):
 
 async def convars(game: Game, names: Collection[str], realm: Realm | None) -> dict[str, ConVar]:
     """Those of the names that are convars."""
+    if not names:
+        return {}
     args = {"names": list(names)}
     found = await game.call(realm or game.host, "convars", args, returns=dict[str, ConVar])
+    if not found:
+        return found
     # Some convars that Lua made are saved although they lack the flag.
     saved = {it.name for file in _SAVED_IN for it in split(read_config(game, file) or "")}
     for convar in found.values():

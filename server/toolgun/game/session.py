@@ -11,7 +11,7 @@ import msgspec
 from toolgun.game.commands import quoted
 from toolgun.game.console import lines_of
 from toolgun.game.errors import GameError, gone
-from toolgun.game.game import Game
+from toolgun.game.game import Game, Loaded
 
 POLL_SECONDS: Final = 0.02
 _LOAD_FAILURES: Final = ("map load failed", "changelevel failed", "Host_Error: ")
@@ -76,10 +76,15 @@ async def load_map(
             await disconnect(game)
         await game.catch_up()
         before, cursor = game.loaded.get("server"), game.console.end
+        started: Loaded | None = None
 
         def has_loaded() -> bool:
-            nonlocal cursor
-            if before is not (server := game.loaded.get("server")) and server:
+            nonlocal cursor, started
+            server = game.loaded.get("server")
+            if started and server is not started:
+                raise GameError("realm_lost", "The map closed again before the player had joined.")
+            if server and server is not before:
+                started = server
                 return game.dedicated or "client" in game.loaded
             for line in lines_of(game.console.since(cursor).entries):
                 if line.text.startswith(_LOAD_FAILURES):

@@ -23,7 +23,7 @@ _NO_LINK = (
 )
 
 
-@tool(toolset="core", read_only=False, open_world=True)
+@tool(toolset="core", read_only=False, destructive=False, idempotent=True, open_world=True)
 async def game_launch(
     call: Call,
     map: str | None = None,
