@@ -1,8 +1,22 @@
 import pytest
 from hypothesis import settings
 
+from tests.standin.cache import UnsupportedSystem
+
 settings.register_profile("toolgun", derandomize=True, deadline=None, database=None)
 settings.load_profile("toolgun")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """On Windows and macOS, skip whatever turns out to need the stand-in game."""
+    try:
+        return (yield)
+    except UnsupportedSystem as reason:
+        pytest.skip(str(reason))
+
+
+pytest_runtest_setup = pytest_runtest_call
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,29 @@
 -- Loads toolgun's module. It does nothing more unless the game was started with -mcp.
--- `toolgun install` wrote this, and `toolgun uninstall` removes it.
+-- `toolgun install` wrote this, and `toolgun uninstall` removes it, with any edits.
 if not util.IsBinaryModuleInstalled("toolgun") then return end
+
+-- The size and Adler-32 of each module, as installed.
+local modules = {}
+
+local function is_intact(path, size, checksum)
+	local content = file.Read(path, "MOD")
+	-- The game may refuse to read a library.
+	if not content then return (file.Size(path, "MOD") or 0) <= 0 or file.Size(path, "MOD") == size end
+	local low, high = 1, 0
+	for i = 1, #content do
+		low = (low + string.byte(content, i)) % 65521
+		high = (high + low) % 65521
+	end
+	return #content == size and high * 65536 + low == checksum
+end
+
+-- Loading a damaged library crashes the game or, on Windows, stops it at a dialog.
+for name, installed in pairs(modules) do
+	if not is_intact("lua/bin/" .. name, installed[1], installed[2]) then
+		print("toolgun: " .. name .. " is damaged and is off. Run `toolgun install` again.")
+		return
+	end
+end
 
 -- The marker outlives a crash inside require, so the next start leaves the module alone.
 local marker = "toolgun_loading.txt"
@@ -33,3 +56,15 @@ hook.Add("OnLuaError", "toolgun", function(message, realm, stack, addon)
 	end
 	record("lua_error", table.concat(fields, "\n") .. "\0" .. tostring(message))
 end)
+
+-- The agent arrives with the first frame. Until then, what scripts report waits here.
+if rawget(_G, "toolgun") == nil then
+	local early = {}
+	rawset(_G, "toolgun", {
+		early = early,
+		report = function(value, channel)
+			if not toolgun.early then return toolgun.report(value, channel) end
+			if #early < 1000 then early[#early + 1] = { value, channel } else early.lost = (early.lost or 0) + 1 end
+		end,
+	})
+end

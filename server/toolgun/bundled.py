@@ -25,3 +25,12 @@ def native_dir() -> Path:
 def package_dirs() -> list[Path]:
     specs = (find_spec(name) for name in PACKAGES)
     return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
+
+
+def installed_version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("toolgun")
+    except PackageNotFoundError:
+        return "checkout"

@@ -22,7 +22,8 @@ from toolgun.game.games import Games
 
 KINDS = pytest.mark.parametrize("is_dedicated", [False, True], ids=["listen", "dedicated"])
 TARGETS = pytest.mark.parametrize(
-    "target", ["linux64", pytest.param("win64", marks=pytest.mark.heavy)]
+    "target",
+    ["linux64", *(pytest.param(it, marks=pytest.mark.heavy) for it in ("linux32", "win64"))],
 )
 
 

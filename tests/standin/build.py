@@ -7,7 +7,7 @@ from tests.standin.cache import HERE, cached, run
 from tests.standin.luajit import build_luajit
 
 HOST = HERE / "host"
-COMPILERS = {"linux64": "gcc", "win64": "x86_64-w64-mingw32-gcc"}
+COMPILERS = {"linux64": ["gcc"], "linux32": ["gcc", "-m32"], "win64": ["x86_64-w64-mingw32-gcc"]}
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g")
 CONSOLE_FLAGS = {"spew": [], "listener": ["-DLOGGING_SYSTEM"], "none": ["-DNO_CONSOLE_API"]}
 ENGINE_SOURCES = ("engine.c", "bridge.c", "interfaces.c", "realms.c", "services.c")
@@ -56,7 +56,7 @@ def compile_library(flavour: Flavour, output: Path, *arguments: str | Path) -> N
 def _compile(flavour: Flavour, output: Path, *arguments: str | Path) -> None:
     headers = [f"-I{HOST}", f"-I{build_luajit(flavour.target)}"]
     options = ["-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror", *flavour.flags, *headers]
-    run(COMPILERS[flavour.target], *options, "-o", output, *arguments)
+    run(*COMPILERS[flavour.target], *options, "-o", output, *arguments)
 
 
 def build_host(flavour: Flavour) -> Path:

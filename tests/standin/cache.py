@@ -1,6 +1,7 @@
 """Build products, made once under .tools/ and shared by tests that run in parallel."""
 
 import hashlib
+import platform
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable
@@ -16,8 +17,14 @@ class StandinError(Exception):
     """The stand-in could not be built, or did not do what it was told."""
 
 
+class UnsupportedSystem(StandinError):
+    """tests/conftest.py skips the test that meets this."""
+
+
 def cached(name: str, inputs: Iterable[Path | str], make: Callable[[Path], object]) -> Path:
     """The folder that `make` fills. It runs again only when a file or text of `inputs` changes."""
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise UnsupportedSystem("the stand-in game and Wine need x86-64 Linux")
     digest = hashlib.sha256()
     for item in inputs:
         digest.update(item.read_bytes() if isinstance(item, Path) else item.encode())

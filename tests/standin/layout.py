@@ -15,11 +15,12 @@ MAPS = ("gm_construct", "gm_flatgrass")
 
 
 def lay_out(root: Path, flavour: Flavour, addons: Iterable[Path] = ()) -> None:
+    host = build_host(flavour)
     mod = root / "garrysmod"
     shutil.copytree(HERE / "garrysmod", mod)
     # Another process copies: a program that this one had open for writing when one of its threads
     # forked could not be started.
-    run("cp", "-R", build_host(flavour) / "bin", root)
+    run("cp", "-R", host / "bin", root)
     for folder in ("addons", "cfg", "data", "maps"):
         (mod / folder).mkdir()
     for name in MAPS:

@@ -99,6 +99,7 @@ EDITS = [
 
 CROSS_OPTIONS = {
     "linux64": ["TARGET_CFLAGS=-fPIC"],
+    "linux32": ["CC=gcc -m32", "TARGET_CFLAGS=-fPIC"],
     "win64": [
         "CROSS=x86_64-w64-mingw32-",
         "TARGET_SYS=Windows",
@@ -109,7 +110,8 @@ CROSS_OPTIONS = {
 
 def build_luajit(target: str) -> Path:
     """The folder that holds libluajit.a and its headers."""
-    options = ["XCFLAGS=-DLUAJIT_ENABLE_GC64 -DLUAJIT_DISABLE_FFI", *CROSS_OPTIONS[target]]
+    gc64 = "-DLUAJIT_ENABLE_GC64 " if target.endswith("64") else ""
+    options = [f"XCFLAGS={gc64}-DLUAJIT_DISABLE_FFI", *CROSS_OPTIONS[target]]
 
     def make(folder: Path) -> None:
         _extract(folder)

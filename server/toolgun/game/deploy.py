@@ -1,13 +1,20 @@
-"""Puts the native module, its loaders and its record into a game's folder."""
+"""The files that toolgun keeps in a game's folder, and their content."""
 
 import os
 import re
-import shutil
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
-from toolgun import home
 from toolgun.bundled import agent_dir
+from toolgun.checking.saving import replace
+from toolgun.errors import ToolgunError
+from toolgun.game.build import TARGETS, module_name, source_digest
+from toolgun.game.discovery import discovery_folder
+from toolgun.game.locate import in_flatpak, is_dedicated
+from toolgun_glua.syntax.parser import parse
+from toolgun_glua.text import decode
 
 MENU_SCRIPT: Final = "garrysmod/lua/menu/menu.lua"
 MODULE_FOLDER: Final = "garrysmod/lua/bin"
@@ -16,59 +23,131 @@ CRASH_MARKER: Final = "garrysmod/data/toolgun_loading.txt"
 # The module reads these two from its own folder, which Lua cannot write to.
 RECORD: Final = f"{MODULE_FOLDER}/toolgun_discovery.txt"
 MENU_BLOCK_COPY: Final = f"{MODULE_FOLDER}/toolgun_menu.txt"
+MODULES: Final = {target: f"{MODULE_FOLDER}/{module_name(target)}" for target in TARGETS}
+OWN_FILES: Final = (SERVER_LOADER, MENU_BLOCK_COPY, RECORD, *MODULES.values(), CRASH_MARKER)
+LOADER_HEAD: Final = b"-- Loads toolgun's module."
+
+Changes = dict[str, bytes | None]
+"""The new content of files, by their paths in the game's folder. None deletes one."""
 
 _BEGIN: Final = b"-- BEGIN toolgun"
 _END: Final = b"-- END toolgun"
-_BLOCK: Final = re.compile(rb"\r?\n%s\r?\n.*?%s(\r?\n|\Z)" % (_BEGIN, _END), re.DOTALL)
+# A lone CR before the block belongs to the script, unless the block has CRLF.
+_BLOCK: Final = re.compile(
+    rb"(?P<lead>\r\n(?=[^\n]*\r\n)|\n|\A|(?<=\A\xef\xbb\xbf))"
+    rb"[ \t]*%s(?:(?!%s).)*?%s[ \t]*(\r?\n|\Z)" % (_BEGIN, _BEGIN, _END),
+    re.DOTALL,
+)
 
 
-def loader() -> bytes:
-    return (agent_dir() / "loaders" / "loader.lua").read_bytes().replace(b"\r\n", b"\n")
+def content_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
-def menu_block(script: bytes) -> bytes:
-    """The block to append to the menu's script, with that script's line ends."""
-    block = b"\n%s\npcall(function()\n%send)\n%s\n" % (_BEGIN, loader(), _END)
-    return block.replace(b"\n", b"\r\n") if b"\r\n" in script else block
+def fingerprint(target: str, module: bytes) -> bytes:
+    """The entry by which the loader tells that a module is whole."""
+    return b'["%s"] = { %d, %d },' % (
+        module_name(target).encode(),
+        len(module),
+        zlib.adler32(module),
+    )
+
+
+def source_mark() -> bytes:
+    """The words by which a loader says what its modules were built from."""
+    return b"-- Built from source %s." % source_digest().encode()
+
+
+def loader(modules: Mapping[str, bytes]) -> bytes:
+    text = (agent_dir() / "loaders" / "loader.lua").read_bytes().replace(b"\r\n", b"\n")
+    entries = [source_mark(), *(fingerprint(*module) for module in modules.items())]
+    table = b"local modules = {\n\t%s\n}" % b"\n\t".join(entries)
+    return text.replace(b"local modules = {}", table)
+
+
+def has_menu_block(script: bytes) -> bool:
+    return _BEGIN in script
 
 
 def without_menu_block(script: bytes) -> bytes:
-    """The script as it was before the block was added, byte for byte."""
-    return _BLOCK.sub(b"", script)
+    """The script as it would be had the block never been added, byte for byte."""
+
+    def rest(block: re.Match[bytes]) -> bytes:
+        # The user's lines before and after the block must not become one.
+        joins = block.end() < len(script) and script[block.start() - 1 : block.start()] != b"\n"
+        return block["lead"] if joins else b""
+
+    stripped = _BLOCK.sub(rest, script)
+    if _BEGIN in stripped or _END in stripped:
+        raise ToolgunError(
+            f"In {MENU_SCRIPT}, toolgun's block has lost its first or last line, so toolgun cannot "
+            "tell its code from yours. Delete the block by hand, or let Steam verify the game."
+        )
+    return stripped
 
 
-def planned_files(game_root: Path, module: Path) -> dict[Path, bytes]:
-    """Every file that `deploy` writes, with its content."""
-    files = {
-        game_root / MODULE_FOLDER / module.name: module.read_bytes(),
-        game_root / RECORD: b"toolgun 1\n" + os.fsencode(home.state("games")),
-        game_root / SERVER_LOADER: loader(),
-    }
-    menu = game_root / MENU_SCRIPT
-    if menu.exists():
-        script = without_menu_block(menu.read_bytes())
-        files[game_root / MENU_BLOCK_COPY] = menu_block(script)
-        files[menu] = script + menu_block(script)
-    return files
+def takes_a_block(script: bytes) -> bool:
+    """Not if it ends in `return x`: the block would break the game's menu."""
+    return not parse(decode(script + b"\npcall(function() end)\n")).errors
 
 
-def deploy(game_root: Path, module: Path) -> None:
-    """Write what `planned_files` lists. Files that are already right are left alone."""
-    home.state("games").mkdir(mode=0o700, parents=True, exist_ok=True)
-    for path, content in planned_files(game_root, module).items():
-        if not path.exists() or path.read_bytes() != content:
-            replace_file(path, content)
-    (game_root / CRASH_MARKER).unlink(missing_ok=True)
+def discovery_record(game: Path) -> bytes:
+    """Under Proton this stays a Linux path, which the module has Wine translate."""
+    return b"toolgun 1\n" + os.fsencode(discovery_folder(flatpak=in_flatpak(game)))
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Write all of `content` or nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    fresh = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        fresh.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, fresh)
-        fresh.replace(path)
-    finally:
-        fresh.unlink(missing_ok=True)
+def install_changes(game: Path, modules: Mapping[str, bytes]) -> Changes:
+    """What it takes to have just these modules, by target. The loaders come last."""
+    code = loader(modules)
+    wanted: Changes = {path: modules.get(target) for target, path in MODULES.items()}
+    wanted |= {RECORD: discovery_record(game), SERVER_LOADER: code, CRASH_MARKER: None}
+    if not is_dedicated(game):
+        script = without_menu_block((game / MENU_SCRIPT).read_bytes())
+        block = b"\n%s\npcall(function()\n%send)\n%s\n" % (_BEGIN, code, _END)
+        if b"\r\n" in script:
+            block = block.replace(b"\n", b"\r\n")
+        wanted[MENU_BLOCK_COPY] = block
+        # A block that is right stays where the user has it.
+        if block not in (game / MENU_SCRIPT).read_bytes() or not takes_a_block(script):
+            wanted[MENU_SCRIPT] = script + block if takes_a_block(script) else script
+    return _differing(game, wanted)
+
+
+def uninstall_changes(game: Path) -> Changes:
+    """The loaders go first."""
+    script = content_of(game / MENU_SCRIPT)
+    wanted: Changes = {MENU_SCRIPT: script and without_menu_block(script)}
+    wanted |= dict.fromkeys(OWN_FILES)
+    if has_foreign_loader(game):
+        del wanted[SERVER_LOADER]
+    return _differing(game, wanted)
+
+
+def has_foreign_loader(game: Path) -> bool:
+    """Whether the user has a script of their own under the name of our loader."""
+    script = content_of(game / SERVER_LOADER)
+    return bool(script and LOADER_HEAD not in script)
+
+
+def _differing(game: Path, wanted: Changes) -> Changes:
+    return {path: new for path, new in wanted.items() if content_of(game / path) != new}
+
+
+def apply(game: Path, changes: Changes) -> None:
+    """Each file changes whole or not at all. Raises OSError."""
+    for name, content in changes.items():
+        path = game / name
+        if content is None:
+            path.unlink(missing_ok=True)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            replace(path, content)
+
+
+def deploy(game: Path, module: Path) -> None:
+    """Install one built module, with no questions and no record."""
+    target = module.stem.rpartition("_")[2]
+    apply(game, install_changes(game, {target: module.read_bytes()}))

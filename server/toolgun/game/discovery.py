@@ -21,7 +21,7 @@ class Address:
     token: bytes = field(repr=False)
     answer: bytes = field(repr=False)
     pid: int | None
-    """None under Proton, whose process ids mean nothing outside it."""
+    """None under Proton or Flatpak, whose process ids mean nothing outside it."""
     folder: Path
     """The game's folder, which holds `garrysmod`."""
 
@@ -31,8 +31,21 @@ class Address:
             self.file.unlink()
 
 
+def flatpak_home() -> Path:
+    """What a Flatpak's Steam takes for the home folder. It sees it under this name too."""
+    return Path(os.path.expanduser("~/.var/app/com.valvesoftware.Steam"))
+
+
+def discovery_folder(*, flatpak: bool = False) -> Path:
+    """A game inside a Flatpak cannot see toolgun's own folders."""
+    if flatpak and not os.environ.get("TOOLGUN_HOME"):
+        return flatpak_home() / "toolgun" / "games"
+    return home.state("games")
+
+
 def discovery_files() -> list[Path]:
-    return sorted(home.state("games").glob("*.game"))
+    folders = {discovery_folder(), discovery_folder(flatpak=True)}
+    return sorted(file for folder in folders for file in folder.glob("*.game"))
 
 
 def read_address(file: Path) -> Address | None:
@@ -45,4 +58,10 @@ def read_address(file: Path) -> Address | None:
         return None
     port, token, answer, pid, module_folder = fields.groups()
     folder = Path(os.fsdecode(module_folder)).parent.parent.parent
+    if file.is_relative_to(flatpak_home()):
+        # The sandbox has its own process ids and home folder.
+        pid = b"0"
+        with suppress(ValueError):
+            outside = flatpak_home() / folder.relative_to(Path.home())
+            folder = outside if outside.is_dir() else folder
     return Address(file, int(port), token, answer, int(pid) or None, folder)

@@ -46,6 +46,11 @@ class Games:
         self._scanning = asyncio.Lock()
         self._started = False
 
+    @property
+    def problems(self) -> list[GameError]:
+        """Why games that the last scan found could not be linked."""
+        return list(self._problems.values())
+
     def start(self) -> None:
         self._started = True
         self._spawn(self._keep_scanning())

@@ -1,21 +1,40 @@
-"""Find the installed game through Steam's library folders."""
+"""Find the installed game, through our record and Steam's library folders, and tell its build."""
+
+from __future__ import annotations
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
+from toolgun.game.discovery import flatpak_home
+from toolgun.game.installs import recorded_folders
 from toolgun_glua.project.disk import game_folders
 
+if TYPE_CHECKING:
+    from srctools.keyvalues import Keyvalues
+
 APP_ID: Final = 4000
+SERVER_APP_ID: Final = 4020
+_APP_FOLDERS: Final = {APP_ID: "GarrysMod", SERVER_APP_ID: "GarrysModDS"}
 _UNIX_ROOTS: Final = (
     "~/.steam/steam",
     "~/.local/share/Steam",
     "~/.var/app/com.valvesoftware.Steam/.local/share/Steam",
     "~/Library/Application Support/Steam",
 )
+# The files decide, not Steam's branch or this system: Proton's game is the Windows one.
+_BUILD_MARKS: Final = {
+    "win64": ("bin/win64/lua_shared.dll", "garrysmod/bin/win64/lua_shared.dll", "*_win64.exe"),
+    "win32": ("bin/lua_shared.dll", "garrysmod/bin/lua_shared.dll"),
+    "linux64": ("bin/linux64/lua_shared*.so",),
+    "linux32": ("bin/linux32/lua_shared*.so",),
+    "linux": ("garrysmod/bin/lua_shared*.so",),
+    "osx64": ("*.app/Contents/MacOS/lua_shared.dylib",),
+}
+_CLIENT_MARKS: Final = ("gmod*.exe", "bin/win64/gmod.exe", "hl2*", "*.app")
 
 
 def steam_roots() -> list[Path]:
@@ -34,40 +53,87 @@ def steam_roots() -> list[Path]:
     return list(dict.fromkeys(Path(os.path.realpath(it)) for it in places if os.path.isdir(it)))
 
 
-def steam_libraries(root: Path) -> Iterator[Path]:
-    """The folders that one Steam installs games into, its own first."""
-    yield root
+def _steam_entries(file: Path, *blocks: str) -> list[Keyvalues]:
+    """The entries inside these nested blocks. A missing or damaged file has none."""
     from srctools.keyvalues import Keyvalues
     from srctools.tokenizer import TokenSyntaxError
 
     try:
-        listing = root / "steamapps" / "libraryfolders.vdf"
-        document = Keyvalues.parse(listing.read_text("utf-8-sig", "replace"))
-        entries = list(document.find_children("libraryfolders"))
+        text = file.read_text("utf-8-sig", "replace")
+        return list(Keyvalues.parse(text, newline_keys=True).find_children(*blocks))
     except (OSError, TokenSyntaxError, ValueError):
-        return
-    for entry in entries:
+        return []
+
+
+def steam_libraries(root: Path) -> Iterator[Path]:
+    """The folders that one Steam installs games into, its own first."""
+    yield root
+    for entry in _steam_entries(root / "steamapps" / "libraryfolders.vdf", "libraryfolders"):
         if entry.has_children() and (path := entry["path", ""]):
             yield Path(path)
 
 
-def installed_games() -> Iterator[tuple[Path, Path]]:
+def installed_games(app: int = APP_ID) -> Iterator[tuple[Path, Path]]:
     """Each Steam that has the game, with the game's folder: the one that holds `garrysmod`."""
     for root in steam_roots():
         for library in steam_libraries(root):
             apps = library / "steamapps"
-            game = apps / "common" / "GarrysMod"
+            game = apps / "common" / _APP_FOLDERS[app]
             # Uninstalling leaves the folder behind, with its addons, but not the manifest.
-            if os.path.isfile(apps / f"appmanifest_{APP_ID}.acf") and os.path.isdir(game):
+            if os.path.isfile(apps / f"appmanifest_{app}.acf") and os.path.isdir(game):
                 yield root, game
                 break
 
 
+def steam_of(game: Path) -> Path | None:
+    """The Steam that starts the game in this folder."""
+    return next((root for root, it in installed_games() if it.resolve() == game.resolve()), None)
+
+
+def in_flatpak(game: Path) -> bool:
+    steam = steam_of(game)
+    return steam is not None and steam.is_relative_to(flatpak_home().resolve())
+
+
+def launch_options(steam: Path) -> str:
+    """The game's launch options, for the account that used this Steam last."""
+    files = list(steam.glob("userdata/*/config/localconfig.vdf"))
+    blocks = ("UserLocalConfigStore", "Software", "Valve", "Steam", "apps", str(APP_ID))
+    entries = _steam_entries(max(files, key=os.path.getmtime), *blocks) if files else []
+    return next((it.value for it in entries if it.name == "launchoptions"), "")
+
+
+def _has_any(game: Path, patterns: tuple[str, ...]) -> bool:
+    return any(next(game.glob(pattern), None) for pattern in patterns)
+
+
+def game_targets(game: Path) -> list[str]:
+    """The builds that the folder holds, each named by the suffix of its modules."""
+    return [target for target, marks in _BUILD_MARKS.items() if _has_any(game, marks)]
+
+
+def is_dedicated(game: Path) -> bool:
+    if not os.path.isfile(game / "garrysmod/lua/menu/menu.lua"):
+        return True
+    return _has_any(game, ("srcds*",)) and not _has_any(game, _CLIENT_MARKS)
+
+
 def game_folder() -> Path | None:
-    """The folder that `TOOLGUN_GAME` names, else Steam's. `TOOLGUN_GAME=none` hides the game."""
+    """The folder that `TOOLGUN_GAME` names; else where we last installed; else Steam's.
+
+    A game comes before a dedicated server. `TOOLGUN_GAME=none` hides them all.
+    """
     if named := os.environ.get("TOOLGUN_GAME"):
         return None if named == "none" else Path(os.path.abspath(named))
-    return next((game for _, game in installed_games()), None)
+    return next(_candidates(), None)
+
+
+def _candidates() -> Iterator[Path]:
+    ours = [game for game in recorded_folders() if game_targets(game)]
+    yield from (game for game in ours if not is_dedicated(game))
+    yield from (game for _, game in installed_games())
+    yield from ours
+    yield from (game for _, game in installed_games(SERVER_APP_ID))
 
 
 def game_libraries() -> list[Path]:

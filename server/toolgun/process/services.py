@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from toolgun.bundled import installed_version
 from toolgun.errors import ToolgunError
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Services:
         self.log_file = log_file
         """Only the shared process has one."""
         self.connections: list[Connection] = []
+        self.tool_listeners: list[Callable[[str, str, Mapping[str, object]], None]] = []
+        """Each hears the agent's name, the tool and its arguments before an agent runs a tool."""
         self._started = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -52,12 +55,7 @@ class Services:
 
     @cached_property
     def version(self) -> str:
-        from importlib.metadata import PackageNotFoundError, version
-
-        try:
-            return version("toolgun")
-        except PackageNotFoundError:
-            return "checkout"
+        return installed_version()
 
     @cached_property
     def analysis(self) -> Analysis:

@@ -1,0 +1,1 @@
+"""Putting toolgun into a game, taking it out, and checking that it works there."""
