@@ -10,7 +10,7 @@ from msgspec import Struct
 from toolgun_glua.project import disk
 from toolgun_glua.project.source import Stamp
 
-_FOLDERS: Final = {"material": "materials", "model": "models", "sound": "sound"}
+FOLDERS: Final = {"material": "materials", "model": "models", "sound": "sound"}
 _SUFFIXES: Final = {
     "material": (".vmt", ".png", ".jpg", ".jpeg"),
     "model": (".mdl",),
@@ -33,15 +33,15 @@ class _Listing(Struct):
     """Of every folder that was read. Adding or removing a file changes its folder's."""
 
 
-class Assets:
+class AddonFiles:
     def __init__(self) -> None:
         self._listings: dict[Path, _Listing] = {}
 
     def names(self, lua_roots: Iterable[str], kind: str) -> Iterator[str]:
         """`lua_roots` are `lua` folders and gamemodes. Kinds that are no assets have no names."""
-        for root in map(Path, lua_roots) if kind in _FOLDERS else ():
+        for root in map(Path, lua_roots) if kind in FOLDERS else ():
             content = root.parent if root.name.lower() == "lua" else root / "content"
-            folder = content / _FOLDERS[kind]
+            folder = content / FOLDERS[kind]
             known = self._listings.get(folder)
             if known is None or any(disk.stamp_of(it) != old for it, old in known.stamps.items()):
                 known = self._listings[folder] = _list(folder, kind)

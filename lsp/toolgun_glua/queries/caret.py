@@ -29,6 +29,7 @@ _STATEMENT_WORDS: Final = frozenset(
     function""".split()  # noqa: SIM905
 )
 _BLOCK_DEPTH: Final = {"end": 1, "function": -1, "if": -1, "do": -1}
+_MAX_BRACKETS: Final = 30
 _SUFFIXED: Final = (Name, Field, Index, Call, Paren, String)
 
 
@@ -119,6 +120,8 @@ class Caret:
             elif kind in ("(", "{", "["):
                 found.append(Bracket(kind, at, tuple(reversed(commas))))
                 commas.clear()
+                if len(found) == _MAX_BRACKETS:
+                    break
             elif depth:
                 continue
             elif kind == ",":

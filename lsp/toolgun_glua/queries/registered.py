@@ -41,7 +41,7 @@ CLASSES: Final[dict[Kind, str]] = {
 }
 _MAX_INDEXED: Final = 64
 _CASELESS: Final = ("net message", "convar", "command")
-_CALLS: Final[tuple[tuple[Kind, Role, int, str], ...]] = (
+CALLS: Final[tuple[tuple[Kind, Role, int, str], ...]] = (
     ("net message", "define", 0, "util.AddNetworkString"),
     ("net message", "call", 0, "net.Start"),
     ("net message", "listen", 0, "net.Receive"),
@@ -108,7 +108,7 @@ def listing(reader: Reader, source: Source) -> Listing:
 def _list(workspace: Workspace, source: Source) -> Listing:
     text = workspace.text(source.path)
     calls, found = workspace.body(source).calls, Listing({}, {})
-    for kind, role, at, callees in _CALLS:
+    for kind, role, at, callees in CALLS:
         for call in (it for callee in callees.split() for it in calls.get(callee, ())):
             if at < len(call.args):
                 site = Site(source, *inside_quotes(text, *call.span(at)), role, call.context)
@@ -240,7 +240,7 @@ def sites(reader: Reader, named: Named, sources: Sequence[Source] | None = None)
 
 
 def _callees(kind: Kind, role: Role | None = None) -> list[bytes]:
-    rows = (row for row in _CALLS if row[0] == kind and role in (None, row[1]))
+    rows = (row for row in CALLS if row[0] == kind and role in (None, row[1]))
     return [it.encode() for row in rows for it in row[3].split()]
 
 

@@ -1,6 +1,7 @@
 import re
 import textwrap
 from itertools import pairwise
+from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -182,6 +183,7 @@ SKELETON = 'hook.Add("KeyPress", "${1:a}", function(player, key)\n\t$0\nend)'
         ('hook.Add("$0', "KeyPress", SKELETON),
         ('hook.Add("Key$0")\nprint(1)', "KeyPress", SKELETON + "\nprint(1)"),
         ('hook.Add("Key$0Up", "b", f)', "KeyPress", 'hook.Add("KeyPress", "b", f)'),
+        ('hook.Add("Key$0, "b", f)', "KeyPress", 'hook.Add("KeyPress, "b", f)'),
         ("function GM:Key$0", "KeyPress", "function GM:KeyPress(player, key)\n\t$0\nend"),
         ("function GM:Key$0(a) end", "KeyPress", "function GM:KeyPress(a) end"),
         ("Shop.B$0", "Buy", "Shop.Buy(${1:buyer}, ${2:item})"),
@@ -225,6 +227,24 @@ def test_assets_follow_the_disk(tmp_path):
     assert offered("Sound") == ["shop/it\\'s open.wav"]
     add("models/more/bag.mdl")
     assert offered("Model") == ["models/more/bag.mdl", "models/till.mdl"]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("Material('icon16/$0')", "icon16/add.png"),
+        ("Model('models/props/$0')", "models/props/a.mdl"),
+    ],
+)
+def test_the_games_files_in_the_folder_that_is_typed(tmp_path, code, expected):
+    packed = {"materials/icon16": ["add.png"], "models/props": ["a.mdl", "a.phy"]}
+    game = Mock(fingerprint="1", packed_in=lambda folder: packed.get(folder, []))
+    workspace = fixture.load(fixture.write(tmp_path, code), assets=game)
+    assert labels(Completer().complete(workspace, *fixture.cursor(tmp_path, code))) == [expected]
+
+
+def test_brackets_past_any_real_depth(tmp_path):
+    assert "print" in labels(complete(tmp_path, "x = " + "{" * 20_000 + "pri$0"))
 
 
 def test_more_strings_can_be_supplied(tmp_path):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
-from toolgun_glua.project.assets import Assets
+from toolgun_glua.project.assets import AddonFiles
 from toolgun_glua.queries.caret import VALUE_ENDS, Bracket, Caret
 from toolgun_glua.queries.completion import items
 from toolgun_glua.queries.completion.expected import Expected, expected
@@ -40,7 +40,7 @@ class Completer:
 
     def __init__(self, suppliers: Sequence[Supplier] = ()) -> None:
         self._vocabulary = Vocabulary()
-        self._assets = Assets()
+        self._assets = AddonFiles()
         self._suppliers = [self._own_assets, *suppliers]
 
     def prepare(self, workspace: Workspace) -> Iterator[None]:

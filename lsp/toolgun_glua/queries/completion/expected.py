@@ -14,7 +14,7 @@ from toolgun_glua.queries.completion import string_kinds
 from toolgun_glua.queries.signature_help import overloads_at
 from toolgun_glua.syntax.tree import Call, Field, Name
 
-_BASE_KINDS: Final = {"%ENT": "entity class", "%SWE": "weapon class"}
+_BASE_KINDS: Final = {"%ENT": "entity", "%SWE": "weapon"}
 
 
 class Expected(Struct, frozen=True):
@@ -86,7 +86,7 @@ def _like(caret: Caret, operator: int) -> Expected:
     name = left.name if isinstance(left, (Name, Field)) else caret.tokens.texts[operator - 1]
     strings = string_kinds.of_name(name)
     if term.endswith(".GetClass.:1"):
-        strings = "entity class"
+        strings = "entity"
     elif term.endswith(".GetModel.:1"):
         strings = "model"
     elif name == "Base":

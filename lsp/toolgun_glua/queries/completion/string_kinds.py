@@ -3,35 +3,27 @@
 import re
 from typing import Final
 
+from toolgun_glua.queries import registered
 from toolgun_glua.summary import terms
 
 _TAKERS: Final = {
-    "hook": "hook.Add hook.Remove hook.Run hook.Call gamemode.Call",
     "hook identifier": "hook.Add/1! hook.Remove/1",
     "game event": "gameevent.Listen",
-    "net message": "net.Start net.Receive util.AddNetworkString util.NetworkStringToID",
-    "entity class": """ents.Create ents.CreateClientside ents.FindByClass ents.FindByClassAndParent
-        scripted_ents.Register/1! scripted_ents.Get scripted_ents.GetStored scripted_ents.GetMember
+    "entity": """ents.Create ents.CreateClientside ents.FindByClass ents.FindByClassAndParent
+        scripted_ents.Get scripted_ents.GetStored scripted_ents.GetMember
         duplicator.RegisterEntityClass duplicator.Allow DEFINE_BASECLASS baseclass.Get""",
-    "weapon class": """weapons.Register/1! weapons.Get weapons.GetStored :Give :HasWeapon
-        :GetWeapon :SelectWeapon :StripWeapon :DropNamedWeapon""",
+    "weapon": """weapons.Get weapons.GetStored :Give :HasWeapon :GetWeapon :SelectWeapon
+        :StripWeapon :DropNamedWeapon""",
     "entity name": "ents.FindByName",
-    "effect": "effects.Register/1! util.Effect",
-    "panel class": """vgui.Create vgui.Register! vgui.Register/2 vgui.RegisterTable/1
-        vgui.GetControlTable derma.DefineControl! derma.DefineControl/3 :Add?""",
-    "convar": """CreateConVar! CreateClientConVar! GetConVar GetConVarNumber GetConVarString
-        ConVarExists cvars.AddChangeCallback cvars.RemoveChangeCallback cvars.Bool cvars.Number
-        cvars.String :GetInfo :GetInfoNum""",
-    "command": "concommand.Add! concommand.Remove RunConsoleCommand :ConCommand",
-    "font": "surface.CreateFont! surface.SetFont :SetFont draw.SimpleText/1 draw.DrawText/1",
+    "panel": ":Add?",
+    "convar": ":GetInfo :GetInfoNum",
+    "command": "RunConsoleCommand :ConCommand",
+    "font": ":SetFont draw.SimpleText/1 draw.DrawText/1",
     "lua file": "include AddCSLuaFile IncludeCS CompileFile",
     "module": "require",
     "material": "Material surface.GetTextureID :SetMaterial :SetImage :SetIcon",
     "model": "Model ClientsideModel util.PrecacheModel :SetModel",
     "sound": "Sound sound.Play surface.PlaySound util.PrecacheSound CreateSound/1 :EmitSound",
-    "timer": """timer.Create! timer.Adjust timer.Exists timer.Pause timer.Remove timer.RepsLeft
-        timer.Start timer.Stop timer.TimeLeft timer.Toggle timer.UnPause""",
-    "metatable": "FindMetaTable",
     "network type": ":NetworkVar :NetworkVarElement",
     "search path": "file.Read/1 file.Exists/1 file.Find/1 file.IsDir/1 file.Size/1 file.Open/2",
     "networked value": " ".join(
@@ -41,10 +33,16 @@ _TAKERS: Final = {
         for kind in ("Angle", "Bool", "Entity", "Float", "Int", "String", "Vector")
     ),
 }
-"""`:Name` is a method and `/1` the second argument. `!` makes up a new name, so nothing is offered
-there. `?` is too common a method for its arguments to be taken as names elsewhere."""
+"""Beyond the calls that navigation knows. `:Name` is a method and `/1` the second argument. `!`
+makes up a new name, so nothing is offered there. `?` is too common a method for its arguments to
+be taken as names elsewhere."""
 
-_SLOTS: Final = {
+_SLOTS: Final[dict[tuple[str, int], tuple[str, str]]] = {
+    # A message is often sent before it is registered.
+    (callee, position): (kind, "!" * (role == "define" and kind != "net message"))
+    for kind, role, position, callees in registered.CALLS
+    for callee in callees.split()
+} | {
     (match[1], int(match[2] or 0)): (kind, match[3])
     for kind, takers in _TAKERS.items()
     for match in re.finditer(r"([\w.:]+)(?:/(\d))?([!?]?)", takers)

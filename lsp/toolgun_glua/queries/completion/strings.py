@@ -8,6 +8,7 @@ from typing import Final, TypeAlias
 
 from toolgun_glua.api.model import EVENTS, TYPES, Entry
 from toolgun_glua.api.signature import format_signature
+from toolgun_glua.project import assets
 from toolgun_glua.queries.caret import Caret
 from toolgun_glua.queries.completion import items
 from toolgun_glua.queries.completion.expected import Expected
@@ -25,17 +26,17 @@ _FIXED: Final = {
     "search path": "DATA GAME LUA MOD THIRDPARTY WORKSHOP DOWNLOAD BSP",
     "font": """Default DermaDefault DermaDefaultBold DermaLarge ChatFont BudgetLabel TargetID
         TargetIDSmall Trebuchet18 Trebuchet24""",
-    "entity class": """base_anim base_gmodentity base_entity base_point base_brush base_ai
+    "entity": """base_anim base_gmodentity base_entity base_point base_brush base_ai
         base_nextbot player prop_physics prop_dynamic prop_ragdoll prop_door_rotating func_door
         env_explosion env_sprite info_player_start""",
-    "weapon class": """weapon_base weapon_physgun weapon_physcannon weapon_crowbar weapon_pistol
+    "weapon": """weapon_base weapon_physgun weapon_physcannon weapon_crowbar weapon_pistol
         gmod_tool gmod_camera""",
 }
-_ALSO: Final = {"command": "convar", "entity class": "weapon class"}
-_CLASSES: Final = {"entity class": "ENT", "weapon class": "SWEP", "effect": "EFFECT"}
+_ALSO: Final = {"command": "convar", "entity": "weapon"}
+_CLASSES: Final = {"entity": "ENT", "weapon": "SWEP", "effect": "EFFECT"}
 _KINDS: Final[dict[str, Kind]] = {
     **dict.fromkeys(("lua file", "material", "model", "sound"), "file"),
-    **dict.fromkeys(("entity class", "weapon class", "panel class", "metatable"), "class"),
+    **dict.fromkeys(("entity", "weapon", "panel", "type"), "class"),
     **dict.fromkeys(("hook", "game event", "net message"), "event"),
 }
 _END_OF_CALL: Final = re.compile(r"""["']?[ \t]*\)|["']?(?=[ \t]*(?:[\r\n]|\Z))""")
@@ -45,7 +46,8 @@ def complete_string(
     caret: Caret, wanted: Expected, vocabulary: Vocabulary, suppliers: Iterable[Supplier]
 ) -> Completions:
     end = caret.offset
-    if caret.kind(caret.token) == "string":
+    # Before a word, the closing quote is more likely the opening one of the next string.
+    if caret.kind(caret.token) == "string" and not _runs_on(caret):
         end = caret.tokens.end(caret.token) - 1
     kind = wanted.strings or ("model" if caret.prefix.startswith("models/") else "")
     if not kind:
@@ -60,7 +62,13 @@ def complete_string(
         for offer in strings.offers(each, suppliers)
         if matches(offer[0])
     ]
-    return Completions(caret.start, end, *items.best(offers, caret.prefix))
+    found, cut = items.best(offers, caret.prefix)
+    return Completions(caret.start, end, found, cut or kind in assets.FOLDERS)
+
+
+def _runs_on(caret: Caret) -> bool:
+    after = caret.token + 1
+    return caret.kind(after) in ("name", "bad") and not caret.tokens.gaps[after]
 
 
 class _Strings:
@@ -80,6 +88,8 @@ class _Strings:
             if entry.realms & caret.realms:
                 score = items.by_use(uses[entry.name]) + items.by_popularity(caret.check.api, entry)
                 yield entry.name, USUAL + score, partial(self._of_entry, kind, entry)
+        for name in self._in_game(kind):
+            yield name, USUAL + items.by_use(uses[name]), plain
         supplied = (name for supply in suppliers for name in supply(caret.workspace, kind))
         for name in (*self._in_workspace(kind), *supplied):
             yield name, USUAL + 3 + items.by_use(uses[name]), plain
@@ -89,7 +99,7 @@ class _Strings:
         for name, count in uses.items() if kind not in ("lua file", "module") else ():
             # The string that is being typed is in the workspace too.
             if name not in documented and (count > 1 or name != typed):
-                base = UNLIKELY if kind in ("material", "model", "sound") else USUAL + 2
+                base = UNLIKELY if kind in assets.FOLDERS else USUAL + 2
                 yield name, base + items.by_use(count), plain
 
     def _documented(self, kind: str) -> Iterator[Entry]:
@@ -101,10 +111,10 @@ class _Strings:
             listened = self._counts["game event"]
             events = api.members(EVENTS).values()
             yield from (it for it in events if kind != "hook" or it.name in listened)
-        for entry in api.members(TYPES).values() if kind in ("panel class", "metatable") else ():
+        for entry in api.members(TYPES).values() if kind in ("panel", "type") else ():
             is_class = entry.kind == "class" and not entry.name.isupper()
             is_metatable = is_class or entry.name in ("Panel", "NPC")
-            if is_metatable if kind == "metatable" else entry.kind == "panel":
+            if is_metatable if kind == "type" else entry.kind == "panel":
                 yield entry
 
     def _in_workspace(self, kind: str) -> Iterator[str]:
@@ -122,6 +132,16 @@ class _Strings:
                     yield place.virtual[len(folder) :]
                 if place.root and (not is_beside or "/" in self._caret.prefix):
                     yield place.virtual
+
+    def _in_game(self, kind: str) -> Iterator[str]:
+        """The installed game has too many files to offer but those of the folder that is typed."""
+        game, folder = self._caret.check.assets, self._caret.prefix.rpartition("/")[0].lower()
+        if game and kind in assets.FOLDERS:
+            below = folder.partition("/")[2] if kind == "model" else folder
+            files = game.packed_in(f"{assets.FOLDERS[kind]}/{below}".rstrip("/"))
+            yield from filter(
+                None, (assets.name_of(kind, posixpath.join(below, it)) for it in files)
+            )
 
     def _plain(self, kind: str, name: str) -> Item | None:
         if printable(name) != name or "\n" in name:
