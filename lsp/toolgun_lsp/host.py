@@ -1,15 +1,21 @@
 """What the adapter needs from the process that hosts it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct
 
 from toolgun_glua.queries.completion.strings import Supplier
+from toolgun_glua.queries.game_errors import RaisedError
 from toolgun_glua.workspace import Workspace
 
 T = TypeVar("T")
+Ask: TypeAlias = Callable[[str], Awaitable[bool | None]]
+AgentListener: TypeAlias = Callable[[str, str, Mapping[str, object]], None]
+"""Takes the agent's name, the tool and its arguments."""
 
 
 class Analysis(Protocol):
@@ -35,10 +41,67 @@ class Analysis(Protocol):
     def set_buffer(self, owner: object, path: Path, text: str | None) -> None: ...
 
 
+class GameStatus(Struct):
+    id: str
+    map: str
+    realms: Sequence[str]
+    """Those that have loaded."""
+    standin: bool
+
+
+class Segment(Struct, omit_defaults=True):
+    text: str
+    color: tuple[int, int, int] | None = None
+
+
+class Origin(NamedTuple):
+    """Where some code was selected: the file, its whole text, and the line counted from 0."""
+
+    path: Path
+    text: str
+    line: int
+
+
+class Result(NamedTuple):
+    ok: bool
+    text: str
+
+
+class Games(Protocol):
+    """The running games. Each stream is paced, so that a busy game cannot flood the editor."""
+
+    def status(self) -> list[GameStatus]: ...
+
+    def statuses(self) -> AsyncIterator[list[GameStatus]]:
+        """Now, and at each change."""
+
+    def errors(self) -> AsyncIterator[list[RaisedError]]:
+        """All that still stand, at each change. For one reader."""
+
+    def dismiss_errors(self) -> None: ...
+
+    async def follow_consoles(
+        self, send: Callable[[str, list[Segment]], Awaitable[None]]
+    ) -> None: ...
+
+    def listen_to_agents(self, listener: AgentListener) -> Callable[[], None]:
+        """Returns the function that stops it."""
+
+    async def values(self, keys: Sequence[str], realms: Sequence[str]) -> dict[str, str]:
+        """What the keys lead to from `_G`, as Lua, by realm. It is quick whatever the game does."""
+
+    async def run(self, realm: str, code: str, origin: Origin | None) -> Result: ...
+
+    async def reload(self, path: Path, ask: Ask) -> Result: ...
+
+    async def call(self, tool: str, arguments: Mapping[str, object], ask: Ask) -> Result: ...
+
+
 @dataclass(frozen=True)
 class Host:
     version: str
     analysis: Analysis
+    games: Games
     documentation: Callable[[str], Awaitable[str]]
     """For a wiki address, the page's text without signature and realm, and a link to it."""
     on_client_named: Callable[[str], None]

@@ -50,7 +50,7 @@ class _Protocol(LanguageServerProtocol):
 
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: Host) -> None:
     server = LanguageServer("toolgun", host.version, protocol_cls=_Protocol)
-    session = Session(server, host)
+    session = Session(server, host, writer.drain)
     for method in _REPLACED:
         del server.protocol.fm.builtin_features[method]
 
@@ -61,6 +61,7 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host
         uris = [folder.uri for folder in params.workspace_folders or ()]
         session.folders.add(named_folders(uris, params.root_uri, params.root_path))
         session.analysis.set_roots(session, list(session.folders.real.values()))
+        session.settings.start_from(params.initialization_options)
         for feature in _FEATURES:
             feature.register(session)
 

@@ -2,17 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from toolgun_glua import realms
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.host import Host
 from toolgun_lsp.positions import Positions
+from toolgun_lsp.settings import Settings
 from toolgun_lsp.uris import Folders
 
 log = logging.getLogger(__name__)
@@ -40,16 +43,26 @@ def _lines(text: str) -> list[str]:
 
 
 class Session:
-    def __init__(self, server: LanguageServer, host: Host) -> None:
+    def __init__(
+        self, server: LanguageServer, host: Host, flush: Callable[[], Awaitable[None]]
+    ) -> None:
         self.server = server
         self.host = host
         self.analysis = host.analysis
+        self.flush = flush
+        """Waits while the editor is behind with reading."""
+        self.settings = Settings()
         self.folders = Folders()
         self.documents: dict[Path, Document] = {}
         """The open ones, the latest edited last."""
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
         """Each runs from `initialized` until the editor leaves."""
-        self._tasks: list[asyncio.Task[None]] = []
+        self.on_save: list[Callable[[Document], Coroutine[Any, Any, None]]] = []
+        self.more_actions: list[
+            Callable[[types.CodeActionParams], Awaitable[list[types.CodeAction]]]
+        ] = []
+        """Code actions of no kind, to follow the quick fixes."""
+        self._tasks: set[asyncio.Task[None]] = set()
         self._listeners: list[Callable[[], None]] = []
 
     def capability(self, dotted_name: str) -> Any:
@@ -69,6 +82,11 @@ class Session:
         document = self.documents.get(path)
         return document.uri if document else self.folders.uri(path)
 
+    def loaded_realms(self) -> realms.Realms:
+        """Those that some running game has loaded."""
+        names = {name for game in self.host.games.status() for name in game.realms}
+        return sum(realms.BY_NAME[name] for name in names)
+
     def changes(self) -> asyncio.Event:
         """An event, set at first, that is set again whenever the analysis changes."""
         changed = asyncio.Event()
@@ -79,8 +97,12 @@ class Session:
 
     def start(self) -> None:
         while self.background:
-            self._tasks.append(task := asyncio.create_task(self.background.pop()()))
-            task.add_done_callback(_report)
+            self.spawn(self.background.pop()())
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(_report)
 
     def close(self) -> None:
         for task in self._tasks:

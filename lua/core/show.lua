@@ -39,6 +39,13 @@ local function show_object(value)
 	return "<" .. type(value) .. " whose __tostring fails>"
 end
 
+-- Addons can replace any metamethod, so only a function of the engine's may look inside.
+local function show_raw(kind, value)
+	local unpack = (kind == "Vector" or kind == "Angle") and rawget(debug.getmetatable(value), "Unpack")
+	local is_engine = type(unpack) == "function" and debug.getinfo(unpack, "S").what == "C"
+	return is_engine and show_triple(kind, { unpack(value) }) or "<" .. kind .. ">"
+end
+
 local KEY_ORDER = { number = 1, string = 2 }
 
 local function key_before(a, b)
@@ -95,7 +102,7 @@ end
 function show_value(value, state, depth, path)
 	local kind = type(value)
 	local text
-	if kind == "table" and is_color(value) then
+	if kind == "table" and not state.raw and is_color(value) then
 		text = format("Color(%s, %s, %s, %s)", tostring(value.r), tostring(value.g), tostring(value.b),
 			tostring(value.a))
 	elseif kind == "table" then
@@ -108,6 +115,8 @@ function show_value(value, state, depth, path)
 		text = tostring(value)
 	elseif kind == "function" then
 		text = show_function(value)
+	elseif state.raw then
+		text = show_raw(kind, value)
 	elseif kind == "Vector" or kind == "Angle" then
 		text = show_triple(kind, value)
 	else
@@ -118,13 +127,14 @@ function show_value(value, state, depth, path)
 end
 
 --- `limits` may set `depth`, `items` (for each table) and `room` (bytes in all, roughly).
---- It may run a __tostring, so call it under `guard.run`.
+--- It may run a __tostring, so call it under `guard.run`. With `raw`, it runs no metamethod.
 return function(value, limits)
 	limits = limits or {}
 	local state = {
 		depth = limits.depth or 4,
 		items = limits.items or 100,
 		room = limits.room or 16000,
+		raw = limits.raw,
 		open = {},
 	}
 	return show_value(value, state, 1, "value")

@@ -90,6 +90,8 @@ class Editor:
         self.progress = []
         self.registered = []
         self.messages = []
+        self.configuration = None
+        self.asked_sections = []
         self._versions = {}
         on = self.client.feature
         on(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda p: self.published.update({p.uri: p}))
@@ -97,15 +99,21 @@ class Editor:
         on(types.PROGRESS)(lambda p: self.progress.append(p.value))
         on(types.WINDOW_WORK_DONE_PROGRESS_CREATE)(lambda p: None)
         on(types.CLIENT_REGISTER_CAPABILITY)(lambda p: self.registered.extend(p.registrations))
+        on(types.WORKSPACE_CONFIGURATION)(lambda p: [self._section(it.section) for it in p.items])
+
+    def _section(self, name):
+        self.asked_sections.append(name)
+        return self.configuration
 
     def uri(self, name):
         return (self.root / name).as_uri()
 
-    async def initialize(self, capabilities=None, folders=None):
+    async def initialize(self, capabilities=None, folders=None, options=None):
         params = types.InitializeParams(
             capabilities or types.ClientCapabilities(),
             client_info=types.ClientInfo("test-editor"),
             root_uri=self.root.as_uri(),
+            initialization_options=options,
             workspace_folders=folders and [types.WorkspaceFolder(f.as_uri(), "") for f in folders],
         )
         self.capabilities = (await self.client.initialize_async(params)).capabilities

@@ -4,7 +4,9 @@ from contextlib import AsyncExitStack
 import pytest
 
 from tests.e2e.clients import Editor
+from toolgun.process.editor_games import EditorGames
 from toolgun.process.services import Services
+from toolgun.tools.declare import Connection
 from toolgun_lsp.host import Host
 from toolgun_lsp.server import serve
 
@@ -29,7 +31,8 @@ async def connect(root, services):
         return f"Page of {address}"
 
     async def accept(reader, writer):
-        host = Host("1", services.analysis, documentation, lambda name: None)
+        games = EditorGames(services, Connection())
+        host = Host("1", services.analysis, games, documentation, lambda name: None)
         await serve(reader, writer, host)
         writer.close()
 
@@ -37,11 +40,13 @@ async def connect(root, services):
         editor.client.protocol.writer.close()
         await editor.client.stop()
 
-    async def connect_editor(capabilities=None, folders=None, named_root=root):
+    async def connect_editor(capabilities=None, folders=None, named_root=root, options=None, prepare=None):
         editor = Editor(named_root)
+        if prepare:
+            prepare(editor)
         await editor.client.start_tcp(*listener.sockets[0].getsockname())
         stack.push_async_callback(leave, editor)
-        await editor.initialize(capabilities, folders)
+        await editor.initialize(capabilities, folders, options)
         return editor
 
     async with AsyncExitStack() as stack:

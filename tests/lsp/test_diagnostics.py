@@ -38,7 +38,7 @@ async def test_watched_files(root, connect):
     capabilities = client_capabilities("visual-studio-code")
     editor = await connect(capabilities)
     await editor.shows(A, "syntax-error")
-    assert [r.method for r in editor.registered] == [types.WORKSPACE_DID_CHANGE_WATCHED_FILES]
+    assert types.WORKSPACE_DID_CHANGE_WATCHED_FILES in [r.method for r in editor.registered]
     (root / A).rename(root / B)
     event = types.FileEvent(editor.uri(B), types.FileChangeType.Created)
     editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))

@@ -54,4 +54,8 @@ def register(session: Session) -> None:
 
         # Findings from half an index would be wrong, and so would their fixes.
         await session.analysis.indexed.wait()
-        return await on_current_text(session, params.text_document.uri, query)
+        found = await on_current_text(session, params.text_document.uri, query)
+        if found is not None and not only:
+            for more in session.more_actions:
+                found += await more(params)
+        return found

@@ -17,6 +17,7 @@ from toolgun_glua.findings import Finding, Related
 from toolgun_glua.queries.early import early_findings
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
+from toolgun_lsp.game_errors import GameErrors
 from toolgun_lsp.session import Document, Session
 
 PAUSE_SECONDS = 0.15
@@ -40,11 +41,13 @@ def register(session: Session) -> None:
     if pulls and not session.capability("text_document.publish_diagnostics"):
         _offer_pulling(session)
     else:
-        session.background.append(_Publisher(session).run)
+        publisher = _Publisher(session)
+        session.background += publisher.run, publisher.follow_game
 
 
 def _offer_pulling(session: Session) -> None:
     options = types.DiagnosticOptions(inter_file_dependencies=True, workspace_diagnostics=False)
+    errors, can_refresh = GameErrors(), session.capability("workspace.diagnostics.refresh_support")
 
     @session.server.feature(types.TEXT_DOCUMENT_DIAGNOSTIC, options)
     async def pull(params: types.DocumentDiagnosticParams) -> types.DocumentDiagnosticReport:
@@ -54,7 +57,8 @@ def _offer_pulling(session: Session) -> None:
         def items(workspace: Workspace) -> list[types.Diagnostic]:
             if document is None or (text := document.analysed(workspace)) is None:
                 return []
-            return _translate(session, workspace, text, workspace.findings(document.path))
+            findings = workspace.findings(document.path) + errors.findings(workspace, document.path)
+            return _translate(session, workspace, text, findings)
 
         return types.RelatedFullDocumentDiagnosticReport(await session.analysis.run(items))
 
@@ -65,7 +69,13 @@ def _offer_pulling(session: Session) -> None:
             if await _pause(changed):
                 await session.server.workspace_diagnostic_refresh_async(None)
 
-    if session.capability("workspace.diagnostics.refresh_support"):
+    async def follow_game() -> None:
+        async for raised in session.host.games.errors():
+            if errors.replace(raised) and can_refresh:
+                await session.server.workspace_diagnostic_refresh_async(None)
+
+    session.background.append(follow_game)
+    if can_refresh:
         session.background.append(ask_to_pull)
 
 
@@ -84,6 +94,7 @@ class _Publisher:
         self._shown: dict[Path, tuple[str, int | None, Sequence[Finding]]] = {}
         self._uris: dict[Path, str] = {}
         self._early: dict[Path, Document] = {}
+        self._errors = GameErrors()
 
     async def run(self) -> None:
         session = self._session
@@ -99,6 +110,26 @@ class _Publisher:
                 await session.analysis.run_steps(partial(job, documents, changed), self._send)
                 if changed.is_set() or not await _pause(changed):
                     break
+
+    async def follow_game(self) -> None:
+        """Apart from `run`, so that a storm of errors touches only its own files."""
+        session = self._session
+
+        def reports(
+            paths: set[Path], workspace: Workspace
+        ) -> Iterator[types.PublishDiagnosticsParams | None]:
+            documents = {workspace.source(it.path).path: it for it in [*session.documents.values()]}
+            excluded = workspace.excluded()
+            for path in paths:
+                if document := documents.get(path):
+                    yield self._report(workspace, document.path, document)
+                elif path in session.folders and path not in excluded:
+                    yield self._report(workspace, path, None)
+
+        async for raised in session.host.games.errors():
+            if paths := self._errors.replace(raised):
+                await session.analysis.run_steps(partial(reports, paths), self._send)
+                await session.flush()
 
     async def _while_indexing(self, documents: dict[Path, Document]) -> None:
         analysis = self._session.analysis
@@ -144,6 +175,7 @@ class _Publisher:
         """The file's diagnostics, unless the editor has them already."""
         try:
             findings = early_findings(workspace, path) if early else workspace.findings(path)
+            findings = findings + self._errors.findings(workspace, path)
             if not (findings or (document and not early) or path in self._shown):
                 return None
             text = document.analysed(workspace) if document else workspace.text(path)

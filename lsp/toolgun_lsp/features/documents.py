@@ -36,8 +36,11 @@ def register(session: Session) -> None:
         store(replace(document, version=params.text_document.version, text=text))
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    def did_save(_: types.DidSaveTextDocumentParams) -> None:
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
         session.analysis.scan_soon()
+        if document := session.document(params.text_document.uri):
+            for work in session.on_save:
+                session.spawn(work(document))
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def did_close(params: types.DidCloseTextDocumentParams) -> None:

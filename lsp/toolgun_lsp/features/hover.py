@@ -1,11 +1,14 @@
-"""Hover: what the core knows of a name, then its wiki page."""
+"""Hover: what the core knows of a name, its wiki page, and its value in the running game."""
 
 from lsprotocol import types
 
+from toolgun_glua import realms
 from toolgun_glua.queries.hover import Hover, hover, with_page
+from toolgun_glua.queries.hover_text import code
+from toolgun_glua.queries.running import global_path_at, realms_at
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
-from toolgun_lsp.session import Session
+from toolgun_lsp.session import Document, Session
 
 
 def register(session: Session) -> None:
@@ -29,12 +32,29 @@ def register(session: Session) -> None:
         if answer is None and not was_indexed:
             await session.analysis.indexed.wait()
             answer = await session.analysis.run(look_up)
-        if answer is None:
+        live = await _live_values(session, document, params.position)
+        if answer is None and not live:
             return None
-        place, found = answer
+        place, found = answer or (None, Hover(0, 0, ""))
         markdown = found.markdown
         if found.address:
             markdown = with_page(markdown, await session.host.documentation(found.address))
+        markdown = "\n\n".join(filter(None, [markdown, *live]))
         return types.Hover(
             types.MarkupContent(types.MarkupKind.Markdown, printable(markdown)), place
         )
+
+
+async def _live_values(session: Session, document: Document, position: types.Position) -> list[str]:
+    def look_up(workspace: Workspace) -> tuple[tuple[str, ...], realms.Realms]:
+        if (text := document.analysed(workspace)) is None:
+            return (), 0
+        offset = session.positions(text).offset(position)
+        keys = global_path_at(workspace, document.path, offset)
+        return keys, (realms_at(workspace, document.path, offset) or realms.SHARED) if keys else 0
+
+    if not session.loaded_realms():
+        return []
+    keys, where = await session.analysis.run(look_up)
+    values = await session.host.games.values(keys, realms.names(where))
+    return [f"**Live, {realm}:**\n{code(value)}" for realm, value in values.items()]

@@ -7,7 +7,7 @@ import msgspec
 
 from toolgun.game.frames import Realm
 from toolgun.game.game import CALL_SECONDS, Game
-from toolgun.game.journal import StackFrame
+from toolgun.game.journal import LuaError, StackFrame
 
 DEFAULT_SECONDS: Final = 5.0
 MAX_SECONDS: Final = 300.0
@@ -22,6 +22,10 @@ class Outcome(msgspec.Struct):
     error: str = ""
     stack: list[StackFrame] = []
     output: str = ""
+
+    @property
+    def errors(self) -> list["Outcome"]:
+        return [self] if self.failure else []
 
     def error_text(self) -> str:
         return "\n".join([f"{self.failure}: {self.error}", *map(_frame_text, self.stack)])
@@ -55,6 +59,8 @@ async def call_for_outcome(
     )
     unheard = "(toolgun cannot hear this game's console, so printed output is missing.)\n"
     outcome.output = "".join(printed) if game.status.console else unheard
+    raised = (it for it in outcome.errors if it.failure != "lua_syntax_error")
+    game.runs.note_errors(realm, (LuaError(it.error, "", tuple(it.stack)) for it in raised))
     return outcome
 
 

@@ -21,6 +21,7 @@ from toolgun.game.journal import ConsoleText, GameEvent, Journal, LuaError, pars
 from toolgun.game.link import Link
 from toolgun.game.printed_errors import Echoes, PrintedErrors
 from toolgun.game.reports import Reports
+from toolgun.game.runs import Runs
 
 T = TypeVar("T")
 
@@ -65,6 +66,7 @@ class Game:
         self.console: Journal[ConsoleText] = Journal()
         self.events: Journal[GameEvent] = Journal()
         self.reports = Reports()
+        self.runs = Runs()
         self.typing = asyncio.Lock()
         """Held while console commands run, so that each caller gets its own output."""
         self.changing_map = asyncio.Lock()

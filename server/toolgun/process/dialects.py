@@ -98,6 +98,8 @@ class Lsp(Dialect):
                 self.history[method] = [body]
             case "workspace/didChangeWorkspaceFolders" as method:
                 self.history.setdefault(method, []).append(body)
+            case "workspace/didChangeConfiguration" as method:
+                self.history[method] = [body]
             case "textDocument/didOpen":
                 self.history[uri] = [body]
             case "textDocument/didChange" if uri in self.history:

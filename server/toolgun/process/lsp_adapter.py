@@ -3,6 +3,7 @@
 import asyncio
 
 from toolgun.maps.completion import MapStrings
+from toolgun.process.editor_games import EditorGames
 from toolgun.process.services import Services
 from toolgun.tools.declare import Connection
 from toolgun_lsp import server
@@ -28,5 +29,6 @@ async def serve(
         connection.client = name
 
     from_maps = [MapStrings()]
-    host = Host(services.version, services.analysis, documentation, name_client, from_maps)
+    games = EditorGames(services, connection)
+    host = Host(services.version, services.analysis, games, documentation, name_client, from_maps)
     await server.serve(reader, writer, host)

@@ -60,7 +60,10 @@ def create_server(catalog: Catalog, services: Services, connection: Connection) 
         questions = _Questions(context, params)
         call = Call(services, connection, context.session.report_progress, questions.ask)
         try:
-            reply = await catalog.find(params.name, connection).invoke(call, params.arguments or {})
+            tool, arguments = catalog.find(params.name, connection), params.arguments or {}
+            for listener in services.tool_listeners:
+                listener(connection.client, tool.name, arguments)
+            reply = await tool.invoke(call, arguments)
         except _Unanswered as unanswered:
             return unanswered.result
         except ToolgunError as error:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import time
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Final
 
 from toolgun.game.errors import GameError
@@ -55,7 +56,7 @@ async def run_file(
 ) -> FileOutcome:
     args = {"path": script.virtual, "files": script.files}
     shown = {"depth": depth, "limit": limit, "jit": jit}
-    return await call_for_outcome(game, realm, "exec_file", args | shown, seconds, FileOutcome)
+    return await _run_files(game, realm, "exec_file", script, args | shown, seconds)
 
 
 async def reload(
@@ -82,19 +83,35 @@ async def reload(
         ]
         args = {"path": script.virtual, "files": script.files, "units": units}
         try:
-            outcome = await call_for_outcome(game, realm, "reload", args, seconds, FileOutcome)
+            outcome = await _run_files(game, realm, "reload", script, args, seconds)
         except GameError as error:
             outcome = FileOutcome(failure=error.code, error=error.message)
         outcomes[realm] = outcome
     return outcomes
 
 
+async def _run_files(
+    game: Game,
+    realm: Realm,
+    handler: str,
+    script: Script,
+    args: Mapping[str, object],
+    seconds: float,
+) -> FileOutcome:
+    """Also notes which texts the game runs now, for the editor to place their errors."""
+    began = time.time()
+    outcome = await call_for_outcome(game, realm, handler, args, seconds, FileOutcome)
+    ran = set(outcome.ran)
+    if all(it.failure != "lua_syntax_error" for it in outcome.errors):
+        ran.add(script.name)
+    texts = {it.name: it.text for it in script.files.values() if it.name in ran}
+    game.runs.note_files(realm, began, texts)
+    return outcome
+
+
 def _entry(unit: Unit, realm: Realm, script: Script) -> str:
-    """The file with which the game starts a class. It runs again, as the table starts empty."""
-    main = "init" if realm == "server" or unit.kind == "EFFECT" else "cl_init"
-    names = [".lua"] if unit.kind == "TOOL" else [f"/{main}.lua", "/shared.lua", ".lua"]
-    paths = (unit.folder + name for name in names if unit.folder and unit.fresh)
-    return next((path for path in paths if path in script.files), "")
+    """With its first file a class is built anew. Without one, it is changed where it stands."""
+    return next((path for path in unit.entries(realm) if path in script.files), "")
 
 
 async def inspect(
