@@ -1,12 +1,14 @@
 """LSP positions, which count in the units that the editor chose, and offsets into a text."""
 
 from functools import cached_property
+from itertools import accumulate
 
 from lsprotocol import types
 
 from toolgun_glua.text import LineIndex
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_MARK_EVERY = 512
 
 
 class Positions:
@@ -30,9 +32,7 @@ class Positions:
         return self._lines.offset(position.line, column)
 
     def position(self, offset: int) -> types.Position:
-        line, column = self._lines.position(offset)
-        if not self._one_unit_each:
-            column = self._units(self.text[offset - column : offset])
+        line, column, _ = self.span(offset, offset)
         return types.Position(line, column)
 
     def range(self, start: int, end: int) -> types.Range:
@@ -43,11 +43,18 @@ class Positions:
         line, column = self._lines.position(start)
         if self._one_unit_each:
             return line, column, end - start
-        return (
-            line,
-            self._units(self.text[start - column : start]),
-            self._units(self.text[start:end]),
-        )
+        first = self._units_before(start)
+        return line, first - self._units_before(start - column), self._units_before(end) - first
+
+    def _units_before(self, offset: int) -> int:
+        """Counted from the nearest mark, so that many places in one long line stay cheap."""
+        mark = min(offset, len(self.text)) // _MARK_EVERY
+        return self._marks[mark] + self._units(self.text[mark * _MARK_EVERY : offset])
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        starts = range(0, len(self.text), _MARK_EVERY)
+        return [0, *accumulate(self._units(self.text[it : it + _MARK_EVERY]) for it in starts)]
 
     def _units(self, text: str) -> int:
         return len(text.encode(self._codec, "replace")) // self._unit_bytes

@@ -56,3 +56,10 @@ def test_the_newest_way_to_name_a_root_wins(tmp_path):
     assert named_folders([], b.as_uri(), str(c)) == [b]
     assert named_folders([None], 5, str(c)) == [c]
     assert named_folders([]) == []
+
+
+@pytest.mark.parametrize(("encoding", "width"), [("utf-8", 11), ("utf-16", 8)])
+def test_places_far_along_a_line(encoding, width):
+    positions = Positions("😀\n" + "é😀 word" * 300, encoding)
+    for word in range(300):
+        assert positions.span(2 + 7 * word, 9 + 7 * word) == (1, width * word, width)

@@ -17,7 +17,19 @@ from toolgun_glua.summary import terms
 from toolgun_glua.summary.build import summarise
 from toolgun_glua.summary.model import FUNCTION_SHIFT, TOP_LEVEL
 from toolgun_glua.syntax.lexer import NAME
-from toolgun_glua.syntax.tree import Call, Field, Index, Name, Node, Paren, String, path_to
+from toolgun_glua.syntax.tree import (
+    Call,
+    Field,
+    Index,
+    Item,
+    Missing,
+    Name,
+    Node,
+    Paren,
+    String,
+    Table,
+    path_to,
+)
 from toolgun_glua.workspace import Workspace
 
 VALUE_ENDS: Final = frozenset(
@@ -87,7 +99,8 @@ class Caret:
     @cached_property
     def realms(self) -> Realms:
         """Where the code at the cursor may run."""
-        nodes = path_to(self.tree, self.offset)
+        path = path_to(self.tree, self.offset)
+        nodes = [it for it in path if not isinstance(it, (Missing, Table, Item))]
         if not nodes or not isinstance(nodes[-1], (Name, Field, Call, String)):
             # Only expressions know their realms, so one is put here.
             text = f"{self.text[: self.start]}_{self.text[self.start :]}"

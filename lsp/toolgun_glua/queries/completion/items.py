@@ -81,7 +81,8 @@ def best(offers: Iterable[Offer], prefix: str) -> tuple[list[Item], bool]:
 
     items: dict[str, Item] = {}
     for label, _, describe in sorted(offers, key=order):
-        if label not in items and (item := describe(label)):
+        # A name with bytes that are not UTF-8 cannot be sent as it is.
+        if label not in items and label.isprintable() and (item := describe(label)):
             if len(items) == MAX_ITEMS:
                 return list(items.values()), True
             items[label] = item

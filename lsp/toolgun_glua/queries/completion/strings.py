@@ -15,7 +15,6 @@ from toolgun_glua.queries.completion.expected import Expected
 from toolgun_glua.queries.completion.items import UNLIKELY, USUAL, Completions, Item, Kind, Offer
 from toolgun_glua.queries.completion.vocabulary import Vocabulary
 from toolgun_glua.summary import terms
-from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 
 Supplier: TypeAlias = Callable[[Workspace, str], Iterable[str]]
@@ -143,9 +142,7 @@ class _Strings:
                 None, (assets.name_of(kind, posixpath.join(below, it)) for it in files)
             )
 
-    def _plain(self, kind: str, name: str) -> Item | None:
-        if printable(name) != name or "\n" in name:
-            return None
+    def _plain(self, kind: str, name: str) -> Item:
         text = name.replace("\\", "\\\\").replace(self._quote, "\\" + self._quote)
         item = Item(name, _KINDS.get(kind, "value"), origin=kind, text=text)
         return self._with_skeleton(item, "function($2)\n\t$0\nend")
