@@ -13,15 +13,19 @@ local function shallow_copy(source)
 	return copy
 end
 
+-- For a class whose first file is in another addon, or that a gamemode's own loader brought.
+local function existing(unit, definition)
+	return definition or error("the game has no " .. unit.kind .. " " .. unit.name .. " for this file to join", 0)
+end
+
 local function class_loader(global, library_name, definitions)
 	return function(unit, run)
 		local library = _G[library_name]
-		-- A gamemode's own loader may have given the class defaults that are not in its files.
-		local definition = shallow_copy(not unit.fresh and definitions()[unit.name])
-		definition.Folder = definition.Folder or unit.folder
-		if global == "SWEP" and unit.fresh then definition.Primary, definition.Secondary = {}, {} end
+		local definition = { Folder = unit.folder }
+		if global == "SWEP" then definition.Primary, definition.Secondary = {}, {} end
+		if unit.entry == "" then definition = shallow_copy(existing(unit, definitions(unit.name)[unit.name])) end
 		_G[global] = definition
-		if not run() then return end
+		if not run() or not rawget(_G, global) then return end
 		definition, _G[global] = _G[global], nil
 		library.Register(definition, unit.name)
 		if global == "EFFECT" then return unit.name end
@@ -48,7 +52,9 @@ loaders.SWEP = class_loader("SWEP", "weapons", function()
 	return all
 end)
 
-loaders.EFFECT = class_loader("EFFECT", "effects", function() return {} end)
+loaders.EFFECT = class_loader("EFFECT", "effects", function(name)
+	return { [name] = effects.Create(name) }
+end)
 
 -- Sandbox clears the global ToolObj after loading, but its tools still have it as their metatable.
 local function tool_class(gun)
@@ -78,7 +84,7 @@ end
 function loaders.TOOL(unit, run)
 	local gun = weapons.GetStored("gmod_tool")
 	local class = tool_class(gun)
-	local tool = class:Create()
+	local tool = unit.entry == "" and existing(unit, gun.Tool[unit.name]) or class:Create()
 	tool.Mode = unit.name
 	_G.SWEP, _G.ToolObj, _G.TOOL = gun, class, tool
 	if not run() then return end

@@ -137,6 +137,29 @@ async def test_weapons_effects_and_new_classes(world):
     assert world.listen.eval("client", probe) == (2, 2, 4)
 
 
+async def test_a_file_in_another_addons_class_does_not_empty_it(world):
+    extension = "lua/entities/base_anim/extra.lua"
+    world.listen.eval("server", "scripted_ents.GetStored('base_anim').t.Kept = true")
+    for text, registers in [("Extra = 1", False), ("ENT.Extra = 1", True)]:
+        world.write({extension: text})
+        reply = await world.call("lua_reload", path=extension, realms=["server"])
+        assert ("registered" in reply) == registers
+    probe = "local t = scripted_ents.GetStored('base_anim').t return t.Kept, t.Extra"
+    assert world.listen.eval("server", probe) == (True, 1)
+
+
+async def test_classes_that_the_game_does_not_load_itself(world):
+    path = "lua/kit/entities/kit_own.lua"
+    world.write({path: "ENT.Size = 0"})
+    assert "no ENT kit_own" in await world.fail("lua_reload", path=path, realms=["server"])
+    own = "local ENT = { Type = 'anim', Size = %d } scripted_ents.Register(ENT, 'kit_own')"
+    for size, text in enumerate([own % 0, own % 1, "ENT.Size = 2"]):
+        world.write({path: text})
+        await world.call("lua_reload", path=path, realms=["server"])
+        probe = "local t = scripted_ents.Get('kit_own') return t.Size, t.Type"
+        assert world.listen.eval("server", probe) == (size, "anim")
+
+
 async def test_a_tool_reaches_the_tool_guns_that_exist(world):
     world.listen.eval("server", "Gun = ents.Create('gmod_tool') Gun.Tool.paint.Stage = 2")
     text = "TOOL.ClientConVar.size = '7' function TOOL:LeftClick() return self:GetMode() end"

@@ -48,7 +48,7 @@ class Listing(msgspec.Struct):
     folders: list[str]
 
 
-def _parts(path: str) -> list[str]:
+def path_parts(path: str) -> list[str]:
     """Refuses what could leave the folder, or be another name of a file, on any system."""
     parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
     if (
@@ -111,7 +111,7 @@ class DiskFiles:
         return await asyncio.to_thread(self._read, path)
 
     def _path(self, path: str) -> Path:
-        named = self.folder.joinpath(*_parts(path))
+        named = self.folder.joinpath(*path_parts(path))
         _require_inside(named, [self.folder], path)
         return named
 
@@ -175,7 +175,7 @@ class VirtualFiles:
         return await asyncio.to_thread(_content, path, entry)
 
     async def _checked(self, paths: Sequence[str]) -> list[str]:
-        plain = ["/".join(_parts(path)) for path in paths]
+        plain = ["/".join(path_parts(path)) for path in paths]
         await asyncio.to_thread(_refuse_links, self.game.address.folder, plain)
         return plain
 

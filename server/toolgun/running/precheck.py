@@ -41,11 +41,11 @@ async def run_checked(
     if "analysis" not in vars(services) or len(code) > MAX_CHECKED:
         return await running, []
     analysis = services.analysis
-    check = partial(_check, code, realm, analysis.indexed.is_set())
-    checking = asyncio.create_task(analysis.run(check))
+    indexed = analysis.indexed.is_set()
+    checking = asyncio.create_task(analysis.run(partial(_check, code, realm, indexed)))
     try:
         result = await running
-        await asyncio.wait([checking], timeout=GRACE_SECONDS)
+        await asyncio.wait([checking], timeout=GRACE_SECONDS if indexed else 0)
         if not checking.done():
             return result, []
     finally:

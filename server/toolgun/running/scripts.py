@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -35,6 +36,7 @@ _CLASS: Final = re.compile(
 Kind = Literal["ENT", "SWEP", "EFFECT", "TOOL", "GM"]
 _KINDS: Final[dict[str, Kind]] = {"entities": "ENT", "weapons": "SWEP", "effects": "EFFECT"}
 _LOADING_GLOBAL: Final = re.compile(r"\b(ENT|SWEP|EFFECT|TOOL|GM)\b")
+_SELF_MADE: Final = re.compile(r"\b(ENT|SWEP|EFFECT|TOOL|GM)\s*=\s*(?:\{|table\.|setmetatable)")
 
 
 class File(msgspec.Struct):
@@ -49,8 +51,14 @@ class Unit(NamedTuple):
     kind: Kind
     name: str
     folder: str = ""
-    fresh: bool = True
-    """False for a class that a gamemode's own loader brings."""
+
+    def entries(self, realm: str) -> list[str]:
+        """The files with which the game may start it, in order. None if it has another loader."""
+        if self.kind == "TOOL":
+            return [f"{self.folder}.lua"]
+        main = "init" if realm == "server" or self.kind == "EFFECT" else "cl_init"
+        names = (f"/{main}.lua", "/shared.lua", ".lua") if self.folder.count("/") == 1 else ()
+        return [self.folder + name for name in names]
 
 
 @dataclass(frozen=True)
@@ -111,8 +119,11 @@ def read_text(path: Path) -> str:
 
 def _scratch_script(scratch: Scratch, path: Path) -> Script:
     text = read_text(path)
-    named = (it for it in scratch.files() if it.name != path.name and "include" in text)
-    texts = {path.name: text} | {it.name: read_text(it) for it in named}
+    texts = {}
+    for other in scratch.files() if "include" in text else ():
+        with suppress(disk.Refused):
+            texts[other.name] = disk.read(other)
+    texts[path.name] = text
     files = {f"scratch/{it}": File(f"scratch/{it}", as_loaded(texts[it])) for it in texts}
     return Script(path, f"scratch/{path.name}", text, files)
 
@@ -127,13 +138,13 @@ def _addon_script(
     name_of = _namer(game_folder)
     files: dict[str, File] = {}
     room = MAX_SENT
-    for each in _may_run(source, graph):
+    units = tuple(_units(source, text, graph))
+    for each in _may_run(source, units, graph):
         if _virtual(each) not in files and (content := as_loaded(workspace.text(each.path))):
             if (room := room - len(content)) < 0:
                 break
             files[_virtual(each)] = File(name_of(each), content)
     files[_virtual(source)] = File(name_of(source), as_loaded(text))
-    units = tuple(_units(source, text, graph))
     unsaved = buffers.get(path) == text
     findings = workspace.findings(path) if source.place.root else None
     return Script(path, _virtual(source), text, files, where, units, findings, unsaved)
@@ -143,9 +154,12 @@ def _virtual(source: Source) -> str:
     return source.place.virtual.lower().lstrip("/")
 
 
-def _may_run(source: Source, graph: LoadGraph) -> Iterator[Source]:
+def _may_run(source: Source, units: Sequence[Unit], graph: LoadGraph) -> Iterator[Source]:
     """The likeliest first. Any call may be a loader, so the whole addon goes along."""
-    known, seen = [source], {source}
+    entries = {it for unit in units for realm in realms.BY_NAME for it in unit.entries(realm)}
+    starts = [it for it in graph.sources if _virtual(it) in entries and not it.from_game]
+    starts.sort(key=lambda it: it.place.root != source.place.root)
+    known, seen = [source, *starts], {source, *starts}
     for each in known:
         for request, targets in graph.requests(each):
             if request.how != "AddCSLuaFile" and "*" not in request.path:
@@ -193,7 +207,7 @@ def _own_unit(source: Source) -> Unit | None:
     if tool := _TOOL.match(virtual):
         return Unit("TOOL", tool[2], tool[1])
     if found := _CLASS.match(virtual):
-        return Unit(_KINDS[found[2]], found[3], found[1], found[1].count("/") == 1)
+        return Unit(_KINDS[found[2]], found[3], found[1])
     return None
 
 
@@ -201,9 +215,13 @@ def _units(source: Source, text: str, graph: LoadGraph) -> list[Unit]:
     """What the file is a part of: by its path, or else by the files that include it."""
     if not source.place.root:
         return []
-    used = set(_LOADING_GLOBAL.findall(text))
-    if (own := _own_unit(source)) and (own.fresh or own.kind in used):
-        return [own]
+    # A file that makes its own table also registers it.
+    used = set(_LOADING_GLOBAL.findall(text)) - set(_SELF_MADE.findall(text))
+    if own := _own_unit(source):
+        entries = {*own.entries("server"), *own.entries("client")}
+        starts = (it for it in graph.sources if _virtual(it) in entries and not it.from_game)
+        if own.kind in used or any(starts):
+            return [own]
     owners: dict[Unit, None] = {}
     chain = [source] if used else []
     for each in chain:

@@ -12,7 +12,7 @@ from toolgun.running.precheck import run_checked
 from toolgun.running.scripts import load_script, locate
 from toolgun.running.wording import job_headline, job_lines
 from toolgun.tools.declare import Call, Reply, tool
-from toolgun.tools.live import Instance, choose_game, live_reply
+from toolgun.tools.live import Instance, choose_game, live_reply, waiting
 from toolgun.tools.lua import Depth, Limit
 
 FIRST_LOOK_SECONDS = 0.1
@@ -63,8 +63,8 @@ async def lua_job(
     job = services.jobs.start(game, realm, script or code, options, None if async_ else announce)
     text = PRELUDE + (script.text if script else code)
     try:
-        waiting = job.wait(FIRST_LOOK_SECONDS if async_ else None)
-        _, found = await run_checked(services, game, realm, text, waiting)
+        running = job.wait(FIRST_LOOK_SECONDS if async_ else None)
+        _, found = await run_checked(services, game, realm, text, running)
     except BaseException:
         job.cancel()
         raise
@@ -83,7 +83,8 @@ async def lua_job_status(
         lines = (f"{it.game.status_line(it.realm)} {job_headline(it)}" for it in jobs.all.values())
         return "\n".join(lines) or "There are no jobs."
     job = jobs.get(id)
-    await job.wait(wait_s)
+    async with waiting(call, wait_s, f"Waiting for job {id}"):
+        await job.wait(wait_s)
     return _reply(job)
 
 
