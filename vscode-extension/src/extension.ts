@@ -47,7 +47,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const program = new Program(context);
   const agents = new Agents();
   const status = new Status((editor) => server.realms(editor));
-  const output = new GameConsole((command) => server.call("console_exec", { command }));
+  const output = new GameConsole((cmd) => server.call("console_exec", { cmd }));
   const server: Server = new Server(projects, {
     "toolgun/status": ({ games }) => status.setGames(games),
     "toolgun/console": ({ segments }) => output.print(segments),
@@ -91,6 +91,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerTerminalLinkProvider(output),
     vscode.window.onDidChangeActiveTextEditor(() => status.followCursor()),
     vscode.window.onDidChangeTextEditorSelection(() => status.followCursor()),
+    vscode.workspace.onDidOpenTextDocument(() => status.followCursor()),
+    vscode.languages.onDidChangeDiagnostics(() => status.followCursor()),
     vscode.workspace.onDidOpenTextDocument((document) => lifecycle.notice(document)),
     vscode.workspace.onDidSaveTextDocument((document) => lifecycle.notice(document)),
     vscode.workspace.onDidChangeWorkspaceFolders(() => lifecycle.detect()),
@@ -98,7 +100,6 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeConfiguration((change) => {
       const names = ["toolgun.path", "toolgun.enable", "toolgun.mcp"];
       if (names.some((name) => change.affectsConfiguration(name))) void lifecycle.restart();
-      else if (change.affectsConfiguration("toolgun")) void server.sendSettings();
     }),
   );
   void lifecycle.detect();

@@ -75,11 +75,6 @@ export class Server {
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }
 
-  async sendSettings(): Promise<void> {
-    const settings = { toolgun: vscode.workspace.getConfiguration().get("toolgun") };
-    await this.client?.sendNotification("workspace/didChangeConfiguration", { settings });
-  }
-
   async command(name: "run" | "reload" | "call", argument: object): Promise<Reply> {
     if (!this.client)
       throw new Error("toolgun is not running. Try the command “toolgun: Restart”.");

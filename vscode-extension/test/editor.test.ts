@@ -40,7 +40,7 @@ test("language", async (context) => {
   await code.screenshot("wiki");
   await panel.locator('a[href^="command:"]').first().click();
   await code.find(".tab.active", "Entity:SetPos").waitFor({ state: "detached" });
-  await code.command("toolgun: Previous Wiki Page");
+  await code.page.getByRole("button", { name: "Previous Wiki Page" }).click();
   await code.see(".tab.active", "Entity:SetPos");
 
   await code.command("MCP: List Servers");

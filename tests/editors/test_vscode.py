@@ -1,0 +1,163 @@
+"""The packaged extension in code-server. The steps are in vscode-extension/test/editor.test.ts.
+
+Screenshots go to build/screenshots.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from filelock import FileLock
+
+from tests.e2e.clients import write
+from tests.editors.programs import REPOSITORY, TOOLS, editor, required
+from tests.standin.control import StandinGame
+from tests.wiki.fake_wiki import FakeWiki
+
+pytestmark = [pytest.mark.heavy, pytest.mark.timeout(600)]
+
+EXTENSION = REPOSITORY / "vscode-extension"
+SETTINGS = {
+    "telemetry.telemetryLevel": "off",
+    "extensions.autoCheckUpdates": False,
+    "extensions.autoUpdate": False,
+    "extensions.ignoreRecommendations": True,
+    "security.workspace.trust.startupPrompt": "never",
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "editor.minimap.enabled": False,
+    "files.autoSave": "off",
+    "remote.autoForwardPorts": False,
+    "editor.scrollBeyondLastLine": False,
+    "editor.stickyScroll.enabled": False,
+    "git.enabled": False,
+    "terminal.integrated.gpuAcceleration": "off",
+    "toolgun.path": str(Path(sys.executable).with_name("toolgun")),
+}
+SHOP = """\
+Shop = Shop or {}
+Shop.Discount = 0.25
+Shop.Items = {
+	medkit = { price = 100, tint = Color(120, 220, 120) },
+	armor = { price = 250, tint = Color(90, 160, 255) },
+}
+
+function Shop.Price(name)
+	local item = Shop.Items[name]
+	return item.price * (1 - Shop.Discount)
+end
+
+concommand.Add("shop_price", function(ply, _, args)
+	if IsValid(ply) && !ply:Alive() then return end
+	print(args[1] .. " costs " .. Shop.Price(args[1]))
+end)
+
+// Ctrl+Alt+Enter runs a line in the game.
+
+return "Medkit costs " .. Shop.Price("medkit")
+"""
+
+
+def code_server(folder, *words):
+    folders = ["--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
+    offline = ["--disable-telemetry", "--disable-update-check"]
+    return [editor("code-server"), "--config", folder / "config.yaml", *folders, *offline, *words]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """A copy of the .vsix, which no other worker's build can change."""
+    TOOLS.mkdir(exist_ok=True)
+    with FileLock(TOOLS / "extension.lock"):
+        subprocess.run(["npm", "run", "--silent", "package"], cwd=EXTENSION, check=True)
+        subprocess.run(["node", "build.mjs", "tests"], cwd=EXTENSION, check=True)
+        return shutil.copy(EXTENSION / "toolgun.vsix", tmp_path_factory.mktemp("built"))
+
+
+@contextmanager
+def serving(command, environment):
+    with psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            addresses = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
+            yield next(filter(None, addresses))[0]
+        finally:
+            for process in [*server.children(recursive=True), server]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+
+
+@pytest.fixture
+def drive(built, tmp_path):
+    def run(scenario, folder, *, trusted=True, settings=(), path=None):
+        own = tmp_path / "code"
+        write(own, {"data/User/settings.json": json.dumps(SETTINGS | dict(settings))})
+        environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(own)}
+        # code-server takes the first Node on the PATH, and needs the one that came with it.
+        folders = [str(editor("code-server").parent), *(path or os.get_exec_path())]
+        environment["PATH"] = os.pathsep.join(folders)
+        subprocess.run(code_server(own, "--install-extension", built), env=environment, check=True)
+        options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]
+        options += ["--disable-workspace-trust"] if trusted else []
+        with serving(code_server(own, *options), environment) as url:
+            environment |= {
+                "CODE_URL": url,
+                "FOLDER": str(folder),
+                "CHROMIUM": required("chromium"),
+                "PYTHON": sys.executable,
+                "SCREENSHOTS": str(REPOSITORY / "build/screenshots"),
+            }
+            node = ["node", "--test-reporter=tap", f"--test-name-pattern=^{scenario}$"]
+            ran = subprocess.run(
+                [*node, "out/test/editor.test.js"],
+                cwd=EXTENSION,
+                env=environment,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        assert "# pass 1\n# fail 0\n" in ran.stdout, ran.stdout
+
+    return run
+
+
+@pytest.fixture
+def addon(tmp_path):
+    return shutil.copytree(REPOSITORY / "examples/buggy_addon", tmp_path / "medkit")
+
+
+def test_diagnostics_hover_completion_and_the_wiki(drive, addon, monkeypatch):
+    with FakeWiki() as wiki:
+        monkeypatch.setenv("TOOLGUN_WIKI_URL", wiki.url)
+        drive("language", addon)
+
+
+def test_running_code_and_an_error_on_its_line(drive, tmp_path, toolgun_home):
+    shop = write(tmp_path / "shop", {"lua/autorun/server/sv_shop.lua": SHOP})
+    with StandinGame(toolgun_home, addons=[shop]):
+        drive("game", shop)
+
+
+def test_other_lua_is_left_alone(drive, addon, tmp_path):
+    files = {
+        "config/lua/options.lua": "vim.opt.tabstop = 8 // 2 & = 1\n",
+        "both.code-workspace": json.dumps({"folders": [{"path": "config"}, {"path": addon.name}]}),
+    }
+    drive("folders", write(tmp_path, files))
+
+
+def test_it_waits_for_trust_and_takes_no_program_from_the_workspace(drive, addon):
+    write(addon, {".vscode/settings.json": json.dumps({"toolgun.path": str(addon / "missing")})})
+    drive("trust", addon, trusted=False)
+
+
+def test_it_installs_the_program_that_it_carries(drive, addon):
+    folders = [it for it in os.get_exec_path() if not Path(it, "toolgun").exists()]
+    path = [str(Path(sys.base_prefix, "bin")), *folders]
+    drive("install", addon, settings={"toolgun.path": ""}, path=path)
