@@ -36,7 +36,7 @@ async def test_each_kind_of_asset(game, root, services):
     kinds = [it.message.split()[1] for it in found]
     assert kinds == ["skybox", "material", "model", "sound", "decal"]
     assert found[1].spot.marked == "DEV/FLOORx"
-    assert found[1].message.endswith("(6 uses). Did you mean `floor.vmt`?")
+    assert found[1].message.endswith("(6 uses).")
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,11 @@ async def test_a_damaged_archive_is_named(game, ask, name, length):
     )
 
 
+async def test_a_slip_gets_the_right_name(game, root, ask):
+    write(root, {"a.vmf": vmf(entity("infodecal", texture="dev/flor"))})
+    assert "Did you mean `floor.vmt`?" in await ask("check_assets", path="a.vmf")
+
+
 async def test_without_the_game_there_is_nothing_to_look_in(ask):
     with pytest.raises(ToolgunError, match="TOOLGUN_GAME"):
         await ask("check_assets", path="sample")
@@ -102,10 +107,11 @@ def check(root, capsys):
         ('Entity(1):SetModel("Models\\\\props_c17/oildrum01.mdl")', ["warning"]),
         ('SWEP = { } SWEP.WorldModel = "models/props_c17/oildum001.mdl"', ["warning"]),
         ('Entity(1):EmitSound("^doors/creak.mp3")', ["warning"]),
-        ('Material("dev/flor") Material("dev/floor") Material("dev/floor.vmt")', ["info"]),
+        ('Material("dev/flor") Material("dev/floor") Material("dev/floor.vmt")', ["warning"]),
         ('Material("mine/gone.png") Material("mine/logo.png")', ["warning"]),
         ('Material("materials/mine/logo.png") Material("../data/a.png") Material("!made")', []),
         ('Model("models/props_c17/oildrum002.mdl")', ["info"]),
+        ('Model("models/props_junk/xcrate01a.mdl")', ["info"]),
         ('Model("models/props_junk/crate01b.mdl")', ["info"]),
         ('Model("models/workshop/car.mdl") Sound("Weapon.Single")', []),
         (f'if IsMounted("cstrike") then {RULE.bad} end', []),

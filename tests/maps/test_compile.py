@@ -8,6 +8,7 @@ import pytest
 
 from tests.e2e.clients import eventually
 from tests.maps.writing import SAMPLE, block, write
+from tests.standin.control import StandinGame
 from toolgun.errors import ToolgunError
 from toolgun.maps.files import BadFile
 from toolgun.tools.declare import Call
@@ -104,6 +105,16 @@ async def test_play_starts_the_game_when_none_runs(hammer, root, ask):
     assert "+map\nsample" in (root / "mapsrc/game.arguments").read_text()
 
 
+@pytest.mark.heavy
+async def test_play_loads_the_map_in_a_running_game(hammer, root, reply, toolgun_home):
+    write(root, {"gm_flatgrass.vmf": SAMPLE})
+    with StandinGame(toolgun_home) as standin:
+        result = await reply("run_compile", path="gm_flatgrass", play=True)
+        assert not result.failed, result.text
+        assert standin.eval("server", "return game.GetMap()") == "gm_flatgrass"
+    assert not (root / "game.arguments").exists()
+
+
 async def test_a_leak_fails_although_the_compiler_exits_with_0(hammer, reply, ask):
     result = await reply("run_compile", path="sample", sequence="LEAK")
     assert result.failed
@@ -148,8 +159,10 @@ async def test_progress_is_reported_and_cancelling_ends_the_compiler(hammer, roo
     [
         ("Brush 13: WARNING, microbrush", False, '[in #12 func_door "gate", line '),
         ("Material not found!: A/B", False, "checkerboard"),
-        ("MAX_MAP_PLANES", True, "limits"),
-        ("Brush 13: areaportal brush doesn't touch two areas", True, "sealed areas"),
+        (f"MAX_MAP_PLANES\n{BANNER.format('vvis')}", True, "error: The map is over"),
+        ("Can't load skybox file a to build the default cubemap!", False, "warning: "),
+        ("Areaportal leak ! File: a.lin", True, "sealed areas"),
+        ("Brush 13: areaportal brush doesn't touch two areas", False, "sealed areas"),
         ("Skybox vtf files for a weren't compiled with the same size texture", False, "succeeded"),
         (
             "0 seconds elapsed\n" + BANNER.format("vvis") + "LoadPortals: couldn't read a",

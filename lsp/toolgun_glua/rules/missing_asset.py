@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 from zlib import crc32
@@ -40,7 +41,7 @@ _METHODS: Final[dict[str, Kind]] = {
 }
 _MODEL_FIELDS: Final = (".ViewModel", ".WorldModel")
 _GUARDS: Final = ("file.Exists", "IsMounted", "util.IsValidModel", "engine.GetGames")
-_DIGITS: Final = re.compile(r"\d")
+_PARTS: Final = re.compile(r"[a-z]+|\d+|.")
 _ASKED: Final = re.compile(r"^!asset (\S+) (.*)$", re.MULTILINE)
 
 
@@ -104,7 +105,7 @@ def _verdict(assets: Assets, path: str) -> tuple[Severity, str] | None:
 
 
 def near_miss(name: str, names: list[str]) -> str | None:
-    """A name one slip away. `crate03` for `crate02` is no slip, but a file that others may have."""
+    """A name that differs by a slip inside one word, by leading zeros, or by its ending."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
@@ -113,12 +114,19 @@ def near_miss(name: str, names: list[str]) -> str | None:
         other_stem, _, other_ending = other.rpartition(".")
         if other_stem == stem and {ending, other_ending}.isdisjoint(("mdl", "vtf")):
             return other
-        if other_ending == ending and len(stem) > 4 and OSA.distance(stem, other_stem) == 1:
-            numbers = [[int(n) for n in re.findall(r"\d{1,9}", it)] for it in (stem, other_stem)]
-            is_variant = stem[:-1] in (other_stem, other_stem[:-1]) or stem == other_stem[:-1]
-            if numbers[0] == numbers[1] and not (is_variant and _DIGITS.search(stem[-2:])):
+        if other_ending == ending and OSA.distance(stem, other_stem) == 1:
+            parts = zip_longest(_PARTS.findall(stem), _PARTS.findall(other_stem), fillvalue="")
+            if all(a == b or _is_slip(a, b) for a, b in parts):
                 return other
     return None
+
+
+def _is_slip(word: str, other: str) -> bool:
+    """Sets of files differ in a number or in a first or last letter: `door_l`, `c_pistol`."""
+    if word.isdigit():
+        return other.isdigit() and word.lstrip("0") == other.lstrip("0")
+    same_ends = (word[:1], word[-1:]) == (other[:1], other[-1:])
+    return min(len(word), len(other)) > 3 and (same_ends or sorted(word) == sorted(other))
 
 
 RULE = Rule(

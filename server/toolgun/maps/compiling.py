@@ -109,10 +109,8 @@ async def run(steps: list[Step], source: Map, progress: Progress) -> logs.Verdic
         try:
             if step.action == "run":
                 code, output = await _run_program(step.words, folder, tell)
-                verdict = await asyncio.to_thread(logs.explain, output, source)
-                if code:
-                    problem = f"It exited with {code}."
-                    verdict.lines.extend([] if verdict.failed else logs.tail(output))
+                verdict = await asyncio.to_thread(logs.explain, output, source, stopped=bool(code))
+                problem = f"It exited with {code}." * bool(code)
             else:
                 folder = await asyncio.to_thread(_act, step, folder)
         except OSError as error:
@@ -137,7 +135,7 @@ def launch(step: Step, folder: Path) -> None:
     """The game outlives this process."""
     quiet = subprocess.DEVNULL
     try:
-        psutil.Popen(
+        subprocess.Popen(
             step.words, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
         )
     except OSError as error:
@@ -187,13 +185,14 @@ async def _run_program(
         return await process.wait(), "\n".join(decode(bytes(output)).splitlines())
     finally:
         if process.returncode is None:
-            _end_with_children(process.pid)
+            _end_with_children(process)
             await asyncio.shield(process.wait())
 
 
-def _end_with_children(pid: int) -> None:
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.Error):
-                process.kill()
+def _end_with_children(process: asyncio.subprocess.Process) -> None:
+    children = []
+    with suppress(psutil.Error, OSError):
+        children = psutil.Process(process.pid).children(recursive=True)
+    for kill in (process.kill, *(it.kill for it in children)):
+        with suppress(psutil.Error, OSError):
+            kill()

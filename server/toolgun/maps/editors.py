@@ -1,11 +1,9 @@
 """Running copies of Hammer, and the commands of their shell channel."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-import psutil
 from msgspec import Struct
 
 from toolgun.errors import ToolgunError
@@ -36,9 +34,7 @@ def find_editors(desktop: Desktop) -> list[Editor]:
     for pid, windows in sorted(by_process.items()):
         channel = next((it for it in windows if it.kind == _CHANNEL), None)
         titled = [it for it in windows if it.visible and it.title.startswith("Hammer")]
-        kind = None
-        with suppress(psutil.Error):
-            kind = _KINDS.get(psutil.Process(pid).name().lower()) if titled or channel else None
+        kind = _KINDS.get(Path(desktop.program(pid)).name.lower()) if titled or channel else None
         if kind or channel:
             main = max(titled, key=lambda it: "[" in it.title, default=None)
             named = _OPEN_MAP.search(main.title) if main else None

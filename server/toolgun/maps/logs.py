@@ -21,20 +21,26 @@ MAX_LOG: Final = 8 * 1024 * 1024
 """Logs are appended to, so only this much of the end is read."""
 _MAX_PROBLEMS: Final = 30
 _BANNER: Final = re.compile(r"^.{0,60} - (vbsp|vvis|vrad)\w*(?:\.exe)?\b", re.I | re.M)
-_ELAPSED: Final = re.compile(r"^[\w ,]*(?:second|minute|hour)s? elapsed", re.MULTILINE)
+_ELAPSED: Final = re.compile(r"(?:\d{1,9} (?:second|minute|hour)s?,? ){1,3}elapsed")
 _LEAK: Final = (
     "The map leaks: its inside is open to the void, so it gets no visibility data and no bounced "
     "light. The entity named is often only a witness. `leak_trace` shows the way out."
 )
-# Whether it fails the compile, what the compilers print, and what it means.
+# Whether it fails the compile, what the compilers print, and what it means. None stands for what
+# is sometimes only a warning: it is the cause if the compiler stopped.
 _KNOWN: Final = [
     (fails, re.compile(pattern, re.IGNORECASE), meaning)
     for fails, pattern, meaning in (
         (True, r"\*\*\*\* leaked|^Entity .* leaked!|MAP LEAKED", _LEAK),
         (
             True,
-            r"Areaportal leak|areaportal brush doesn't touch two areas",
+            r"Areaportal leak",
             "An areaportal must fill its opening and be the only way between two sealed areas.",
+        ),
+        (
+            False,
+            r"areaportal brush doesn't touch two areas",
+            "The areaportal does not separate two sealed areas, and so does nothing.",
         ),
         (
             True,
@@ -80,16 +86,16 @@ _KNOWN: Final = [
             "Only world brushes can have displacements. Move the brush to the world.",
         ),
         (
-            True,
-            r"MAX_MAP_|^(?!warning).*(Too many|Too much|Exceeded max)",
+            None,
+            r"MAX_MAP_|Too many|Too much|Exceeded max",
             "The map is over one of the compiler's limits. It needs less of what is named.",
         ),
         (
-            True,
+            None,
             r"^\W*(Error opening|Can't load|Can't create|Unable to find gameinfo)",
             "A file is missing or locked, or the step before this one failed.",
         ),
-        (False, r"^\W*Error\b", "The compiler reported an error that toolgun does not know."),
+        (None, r"^\W*Error\b", "The compiler reported an error that toolgun does not know."),
     )
 ]
 _ANY_KNOWN: Final = re.compile(
@@ -117,32 +123,33 @@ def read_log(path: Path) -> str:
     return text[starts[-1] :]
 
 
-def explain(log: str, source: Map | None) -> Verdict:
+def explain(log: str, source: Map | None, *, stopped: bool | None = None) -> Verdict:
+    """`stopped` is whether the compiler failed, when its exit code is known."""
+    banners = list(_BANNER.finditer(log))
+    ends = [*(it.start() for it in banners[1:]), len(log)]
+    times = [_ELAPSED.search(log, it.end(), end) for it, end in zip(banners, ends, strict=False)]
+    stopped = not all(times) if stopped is None else stopped
     problems: dict[tuple[bool, str], dict[str, None]] = {}
     for line in filter(_ANY_KNOWN.search, log.splitlines()):
         line = line.strip()[:300]
         if known := next((it for it in _KNOWN if it[1].search(line)), None):
-            problems.setdefault((known[0], known[2]), {})[line] = None
+            fails = stopped if known[0] is None else known[0]
+            problems.setdefault((fails, known[2]), {})[line] = None
     leaked = (True, _LEAK) in problems
-    failed = any(fails for fails, _ in problems)
-    banners = list(_BANNER.finditer(log))
-    stages = []
-    for banner, end in zip(banners, [*(it.start() for it in banners[1:]), len(log)], strict=False):
-        elapsed = _ELAPSED.search(log, banner.end(), end)
-        failed |= not elapsed
-        stages.append(f"{banner[1].lower()}: {elapsed[0] if elapsed else 'did not finish'}")
+    failed = stopped or any(fails for fails, _ in problems)
+    stages = [
+        f"{banner[1].lower()}: {time[0] if time else 'did not finish'}"
+        for banner, time in zip(banners, times, strict=True)
+        if time or stopped
+    ]
     lines = ["; ".join(stages)] * bool(stages)
     for (fails, meaning), printed in sorted(problems.items(), key=lambda it: not it[0][0]):
         lines.append(f"{'error' if fails else 'warning'}: {meaning}")
         lines += (f"    {it}{_place(it, source)}" for it in list(printed)[:_MAX_PROBLEMS])
         lines += [f"    and {len(printed) - _MAX_PROBLEMS} more"] * (len(printed) > _MAX_PROBLEMS)
     if failed and not any(fails for fails, _ in problems):
-        lines += ["The log ends:", *tail(log)]
+        lines += ["The log ends:", *(f"    {it[:300]}" for it in log.strip().splitlines()[-10:])]
     return Verdict(failed, leaked, lines)
-
-
-def tail(log: str) -> list[str]:
-    return [f"    {line[:300]}" for line in log.strip().splitlines()[-10:]]
 
 
 def _place(line: str, source: Map | None) -> str:

@@ -10,6 +10,7 @@ from toolgun.errors import ToolgunError
 _WM_COPYDATA: Final = 0x004A
 _WM_COMMAND: Final = 0x0111
 _ACCESS_DENIED: Final = 5
+_QUERY_LIMITED_INFORMATION: Final = 0x1000
 _SMTO_ABORTIFHUNG: Final = 2
 _PATIENCE_MS: Final = 10_000
 
@@ -29,9 +30,12 @@ class _CopyData(ctypes.Structure):
 class Desktop:
     def __init__(self) -> None:
         self._user: ctypes.CDLL
+        self._kernel: ctypes.CDLL
         if sys.platform == "win32":
             self._user = ctypes.WinDLL("user32", use_last_error=True)
             self._user.FindWindowExW.restype = wintypes.HWND
+            self._kernel = ctypes.WinDLL("kernel32")
+            self._kernel.OpenProcess.restype = wintypes.HANDLE
         else:
             raise ToolgunError(
                 "Hammer is a Windows program. To reach it, toolgun has to run on Windows too."
@@ -48,6 +52,15 @@ class Desktop:
             visible = bool(user.IsWindowVisible(handle))
             found.append(Window(handle.value or 0, pid.value, kind.value, title.value, visible))
         return found
+
+    def program(self, pid: int) -> str:
+        """The path of a process's program, or an empty string. psutil's way fails under Wine."""
+        kernel, path = self._kernel, ctypes.create_unicode_buffer(32768)
+        if process := wintypes.HANDLE(kernel.OpenProcess(_QUERY_LIMITED_INFORMATION, False, pid)):
+            size = wintypes.DWORD(len(path))
+            kernel.QueryFullProcessImageNameW(process, 0, path, ctypes.byref(size))
+            kernel.CloseHandle(process)
+        return path.value
 
     def send_text(self, window: Window, text: bytes) -> bool:
         """Whether the window accepted it."""
