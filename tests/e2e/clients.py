@@ -164,12 +164,14 @@ class Editor:
 
 
 @asynccontextmanager
-async def editor(root, capabilities=None, command=TOOLGUN):
+async def editor(root, capabilities=None, command=TOOLGUN, options=None, prepare=None):
     """`toolgun lsp`, started in another folder than its workspace, as editors do."""
     started = Editor(root)
+    if prepare:
+        prepare(started)
     await started.client.start_io(*map(str, command), "lsp", cwd=Path(root).parent)
     try:
-        await started.initialize(capabilities)
+        await started.initialize(capabilities, options=options)
         yield started
     finally:
         async with asyncio.timeout(PATIENCE):

@@ -40,7 +40,9 @@ async def connect(root, services):
         editor.client.protocol.writer.close()
         await editor.client.stop()
 
-    async def connect_editor(capabilities=None, folders=None, named_root=root, options=None, prepare=None):
+    async def connect_editor(
+        capabilities=None, folders=None, named_root=root, options=None, prepare=None
+    ):
         editor = Editor(named_root)
         if prepare:
             prepare(editor)

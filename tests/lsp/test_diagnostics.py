@@ -118,3 +118,27 @@ async def test_a_failed_scan_is_shown(connect, monkeypatch):
     editor = await connect()
     (message,) = await eventually(lambda: editor.messages)
     assert "ZeroDivisionError" in message
+
+
+async def test_settings_apply_without_a_restart(root, connect):
+    write(root, {A: "prnit(1)", B: "prnit(2)"})
+    editor = await connect()
+    editor.open(A)
+    await editor.shows(B, "undefined-global")
+
+    def change(text):
+        write(root, {"toolgun.toml": text})
+        event = types.FileEvent(editor.uri("toolgun.toml"), types.FileChangeType.Changed)
+        editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
+
+    change('globals = ["prnit"]')
+    await editor.shows(A)
+    await editor.shows(B)
+    change('globls = ["prnit"]\n[rules]\nundefined-global = "hint"')
+    await editor.shows("toolgun.toml", "invalid-settings")
+    (found,) = await editor.shows(A, "undefined-global")
+    assert found.severity == types.DiagnosticSeverity.Hint
+    await editor.shows(B, "undefined-global")
+    change('exclude = ["b.lua"]')
+    await editor.shows("toolgun.toml")
+    await editor.shows(B)

@@ -4,6 +4,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.e2e.clients import write
+from toolgun_glua.queries.hover import with_page
 
 A, B = "lua/autorun/a.lua", "lua/autorun/b.lua"
 
@@ -48,3 +49,37 @@ async def test_bad_and_late_requests_are_answered(connect):
     with pytest.raises(JsonRpcException) as error:
         await editor.hover(A, 0, 0)
     assert error.value.code == types.ErrorCodes.InvalidRequest
+
+
+@pytest.mark.parametrize(
+    ("code", "address"),
+    [
+        ("Vector", "Global.Vector"),
+        ("hook.Add", "hook.Add"),
+        ("Entity(1):SetPos", "Entity:SetPos"),
+        ("KEY_E", "Enums/KEY#KEY_E"),
+        ("TEXFILTER", "Enums/TEXFILTER"),
+    ],
+)
+async def test_built_in_names_link_to_the_wiki(connect, code, address):
+    editor = await connect()
+    editor.open(A, f"print({code}())")
+    hover = await editor.hover(A, 0, 5 + len(code))
+    assert "built-in table" in hover
+    assert hover.endswith(f"Page of {address}")
+
+
+@pytest.mark.parametrize(
+    ("ours", "page", "is_kept"),
+    [
+        ("Moves an Entity.", "Moves an [Entity](http://wiki/Entity). More.", False),
+        ("Value 84. Floor tiles", "`MAT_TILE = 84`\n\nFloor tiles", False),
+        ("Value 58.", "`KEY_COMMA = 58`", False),
+        ("**Deprecated.** Use B.\n\nOld.", "> **Deprecated:** Use B.\n\nOld.", False),
+        ("Value 58.", "[Wiki page](http://wiki/Enums/KEY)", True),
+        ("**Deprecated.** Use B.\n\nIn our words.", "In theirs.", True),
+    ],
+)
+def test_a_hover_says_nothing_twice(ours, page, is_kept):
+    expected = ["Head", ours, page] if is_kept else ["Head", page]
+    assert with_page(f"Head\n\n{ours}", page) == "\n\n".join(expected)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from toolgun_glua.api.model import TYPES, Entry
+from toolgun_glua.api.pages import page_address
 from toolgun_glua.link import targets
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import STRUCTURE
@@ -60,7 +61,8 @@ def describe(reader: Reader, subject: Subject) -> Hover | None:
     markdown = "\n\n".join(filter(None, [*parts, of_entry(entry) if entry else ""]))
     if not markdown:
         return None
-    return Hover(subject.start, subject.end, printable(markdown), entry.address if entry else "")
+    address = page_address(reader.check.api, entry) if entry else ""
+    return Hover(subject.start, subject.end, printable(markdown), address)
 
 
 def _of_local(reader: Reader, subject: Subject, local: Local) -> tuple[list[str], Entry | None]:
@@ -231,10 +233,15 @@ def _signature(check: Check, name: str, function: FunctionInfo, notes: Documenta
 
 
 def with_page(markdown: str, page: str) -> str:
-    """A hover ends with a summary, which is left out if it was taken from the page."""
-    head, _, summary = markdown.rpartition("\n\n")
-    is_repeated = _letters(summary)[:40] in _letters(page)
-    return f"{head if is_repeated else markdown}\n\n{page}"
+    """A hover ends with a deprecation and a summary, which are left out if the page has them."""
+    *kept, summary = markdown.split("\n\n")
+    # The page states an enum's value as an assignment.
+    said = _letters(re.sub(r"^Value \S+\.", "", summary) if page.startswith("`") else summary)
+    if said[:40] not in _letters(page):
+        kept.append(summary)
+    if "**Deprecated" in page:
+        kept = [it for it in kept if not it.startswith("**Deprecated.**")]
+    return "\n\n".join([*kept, page])
 
 
 def _letters(markdown: str) -> str:

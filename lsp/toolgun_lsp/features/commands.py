@@ -73,7 +73,7 @@ def register(session: Session) -> None:
 
     async def run(arguments: _Run) -> Result:
         document = session.document(arguments.uri or "")
-        origin = document and Origin(document.path, document.text, arguments.line or 0)
+        origin = Origin(document.path, document.text, arguments.line or 0) if document else None
         return await games.run(arguments.realm, arguments.code, origin)
 
     async def reload(arguments: _Reload) -> Result:
