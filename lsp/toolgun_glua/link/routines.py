@@ -168,7 +168,11 @@ class Routines:
 class Stream:
     """The reads, or the writes, that code does in one realm."""
 
-    def __init__(self, routines: Routines, realm: Realms, *, reading: bool) -> None:
+    def __init__(
+        self, routines: Routines, realm: Realms, *, reading: bool, whole: bool = False
+    ) -> None:
+        """With `whole`, the end of the outermost function is the end of the data."""
+        self._open_ended = not reading and not whole
         self._routines = routines
         self._realm = realm
         self._reading = reading
@@ -212,7 +216,7 @@ class Stream:
                     done.append((frame.caller, frame.called_at))
                 else:
                     # A message that is left open is finished by some caller.
-                    events.append(Event(frame, at, opaque=not self._reading))
+                    events.append(Event(frame, at, opaque=self._open_ended))
         return events
 
     def _call(self, frame: Frame, at: int, step: Step) -> list[Event | Frame | None]:

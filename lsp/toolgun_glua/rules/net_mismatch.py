@@ -4,25 +4,34 @@ A message is a row of bits with no types in it. A read of another type or bit co
 order, or one too many or too few, gives wrong values without any error. Branches, loops and helper
 functions are followed on both sides, and a difference is reported only if no way through them
 agrees. Equal encodings, such as `net.WriteBit` and `net.ReadBool`, are no difference.
+Helpers named as twins in one file, such as `writeItem` and `readItem`, are compared too, and so
+are the `Action` and `Receive` of a context-menu property.
 
 The report is at the receiver, unless that suits another sender of the same message.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding, Related
 from toolgun_glua.link.comparison import Disagreement, compare
-from toolgun_glua.link.routines import Event, Stream
+from toolgun_glua.link.routines import Event, Frame, Stream
 from toolgun_glua.realms import CLIENT, SERVER, SHARED, Realms
 from toolgun_glua.rules.rule import Rule
-from toolgun_glua.summary.traffic import RECEIVE, REGISTER, START
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.traffic import NAMING, RECEIVE, REGISTER, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
     from toolgun_glua.link.messages import Messages, Site
+
+
+_TWIN = re.compile(
+    r"(?P<before>\w*?)(?:(?P<write>[wW]rite|[tT]ransmit|[sS]end)|[rR]ead|[rR]eceive)(?P<after>(?![a-z])\w*)"
+)
 
 
 def _check(check: Check) -> Iterator[Finding]:
@@ -32,6 +41,7 @@ def _check(check: Check) -> Iterator[Finding]:
         for name in sorted(names):
             for realm in (SERVER, CLIENT):
                 yield from _check_direction(messages, name, realm)
+        yield from _check_twins(messages)
 
 
 def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[Finding]:
@@ -58,6 +68,60 @@ def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[F
         receiver = receivers[handlers.index(entry)]
         if (sender if suits_another else receiver).source is messages.check.source:
             yield _finding(messages, sender, receiver, fault, at_sender=suits_another)
+
+
+def _check_twins(messages: Messages) -> Iterator[Finding]:
+    """Compare `writeItem` with `readItem`, which code often picks from a table at run time."""
+    twins: dict[str, tuple[list[Frame], list[Frame]]] = {}
+    for routine in messages.check.body.spots:
+        match = _TWIN.fullmatch(terms.given_name(routine))
+        frame = messages.root(routine) if match else None
+        if match and frame and not any(step.callee in NAMING for step in frame.routine.steps):
+            twins.setdefault(match["before"] + match["after"], ([], []))[not match["write"]].append(
+                frame
+            )
+    for writers, readers in twins.values():
+        for writing, reading in (
+            zip(writers, readers, strict=True) if len(writers) == len(readers) else ()
+        ):
+            writer = Stream(messages, SHARED, reading=False, whole=True)
+            reader = Stream(messages, SHARED, reading=True)
+            fault = compare(writer, (writing, 0), reader, [reading])
+            # A first number is often a tag, which the code that picks the reader has consumed.
+            if (
+                fault
+                and fault.write in writer.after(writing, 0)
+                and fault.write.step.callee.endswith("Int")
+            ):
+                continue
+            if fault and not any(
+                messages.touch_net(it.skipped, it.prefix) for it in (writer, reader)
+            ):
+                yield _twin_finding(messages, writing, reading, fault)
+
+
+def _twin_finding(
+    messages: Messages, writing: Frame, reading: Frame, fault: Disagreement
+) -> Finding:
+    def span(frame: Frame, event: Event) -> tuple[int, int]:
+        if event.units:
+            return messages.span(*list(event.frame.chain(event.at))[-1])
+        start = next(it.start for it in messages.check.body.functions if it.term == frame.name)
+        return start, start + len("function")
+
+    names = " and ".join(f"`{terms.given_name(it.name)}`" for it in (writing, reading))
+    related = Related(str(writing.source.path), *span(writing, fault.write), "The sender.")
+    message = f"Between {names}, {_problem(fault)}."
+    return Finding(*span(reading, fault.read), RULE.name, "warning", message, related=(related,))
+
+
+def _problem(fault: Disagreement) -> str:
+    write, read = fault
+    if not write.units:
+        return f"the sender writes nothing for the receiver's {_describe(read)}"
+    if not read.units:
+        return f"the receiver never reads the sender's {_describe(write)}"
+    return f"the receiver has {_describe(read)} where the sender has {_describe(write)}"
 
 
 def _sends_from(messages: Messages, sender: Site, realm: Realms, receivers: list[Site]) -> bool:
@@ -87,12 +151,6 @@ def _finding(
     messages: Messages, sender: Site, receiver: Site, fault: Disagreement, *, at_sender: bool
 ) -> Finding:
     write, read = fault
-    if not write.units:
-        problem = f"the sender writes nothing for the receiver's {_describe(read)}"
-    elif not read.units:
-        problem = f"the receiver never reads the sender's {_describe(write)}"
-    else:
-        problem = f"the receiver has {_describe(read)} where the sender has {_describe(write)}"
     sides = [(receiver, read, "The receiver."), (sender, write, "The sender.")]
     (site, event, _), (far_site, far, label) = sides[::-1] if at_sender else sides
     related = messages.related(far_site, label)
@@ -102,7 +160,7 @@ def _finding(
         *_span(messages, site, event),
         RULE.name,
         "error" if write.units and read.units else "warning",
-        f"In the net message `{site.name}`, {problem}.",
+        f"In the net message `{site.name}`, {_problem(fault)}.",
         related=(related,),
     )
 

@@ -49,6 +49,7 @@ _INERT: Final = re.compile(
 _LEAVES: Final = frozenset((Name, String, syntax.Number, syntax.Constant, Function))
 _LOOPS: Final = (syntax.For, syntax.While, syntax.Repeat)
 _MAX_NAME: Final = 100
+_PROPERTY: Final = "properties.Add"
 
 
 class Step(Struct, array_like=True, gc=False):
@@ -88,7 +89,12 @@ def extract(recorder: Recorder) -> dict[str, list[int]]:
         return {}
     nodes = recorder.function_nodes
     names: dict[Node, str] = {}
-    for count, number in enumerate(sorted(_relevant(recorder))):
+    properties = _properties(recorder)
+    relevant = _relevant(recorder) | {
+        it.context >> FUNCTION_SHIFT for it in recorder.calls.get(_PROPERTY, ())
+    }
+    relevant.update(number for number, node in enumerate(nodes) if node in properties)
+    for count, number in enumerate(sorted(relevant)):
         term = nodes[number].term
         names[nodes[number]] = term if term[0] == "$" else f"${recorder.identity.tag}/{count}"
     spots = {}
@@ -98,12 +104,33 @@ def extract(recorder: Recorder) -> dict[str, list[int]]:
         if name := names.get(node):
             outer = nodes[site.context >> FUNCTION_SHIFT].params
             graph = _Graph(Texts(recorder.tree, node.params), outer, names, direct)
+            graph.property = properties.get(node, "")
             routine = graph.routine(node)
             recorder.facts[ROUTINE + name][Fact(_encode(routine))] = None
             spelled.update(_index(recorder, name, routine))
             spots[name] = graph.spots
     _count_strays(recorder, spelled, direct)
     return spots
+
+
+def _properties(recorder: Recorder) -> dict[Node, str]:
+    """Each function of a context-menu property, with the name of the property's message."""
+    names = {
+        call.spans[2]: _property_message(call.args[0])
+        for call in recorder.calls.get(_PROPERTY, ())
+        if len(call.args) > 1 and call.args[0][0] == '"'
+    }
+    tables = (it for it in recorder.tree.tables if it.start in names) if names else ()
+    return {
+        it.value: names[table.start]
+        for table in tables
+        for it in table.items
+        if type(it.value) is Function
+    }
+
+
+def _property_message(name: str) -> str:
+    return f'"property:{name[1:]}'
 
 
 def _encode(value: Struct) -> str:
@@ -194,6 +221,8 @@ class _Graph:
         self.spots: list[int] = []
         self.open: list[Step] = []
         """The steps that whatever comes next follows."""
+        self.property = ""
+        """The message that `self:MsgStart()` starts in this function."""
         self.nesting = 0
         self.jumps: dict[str, list[Step]] = {"return": [], "break": [], "continue": []}
 
@@ -312,6 +341,11 @@ class _Graph:
             return
         if callee == "error":
             self.open = []
+        elif self.property and callee.endswith((".MsgStart", ".MsgEnd")):
+            starts = callee.endswith("Start")
+            self.add(START if starts else "net.SendToServer", [(self.property,)] * starts, node)
+        elif callee == _PROPERTY:
+            self._add_property(node)
         elif callee in NAMING and node.args:
             name = node.args[0]
             if type(name) is String:
@@ -322,6 +356,16 @@ class _Graph:
         else:
             receiver = [target.owner] if type(target) is Field and target.colon else []
             self.add(callee, [self._argument(it) for it in (*receiver, *node.args)], node)
+
+    def _add_property(self, node: Call) -> None:
+        """The library registers a property's message, and hands it to the `Receive` method."""
+        name, table = (*node.args, node, node)[:2]
+        if type(table) is syntax.Table and (term := self._term(name))[0] == '"':
+            message = (_property_message(term),)
+            self.add(REGISTER, [message], node)
+            for item in table.items:
+                if type(item.key) is String and item.key.value == "Receive":
+                    self.add(RECEIVE, [message, self._argument(item.value)], node)
 
     def _text(self, node: Node) -> Template:
         template = self.texts.of(node)[0]
