@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -127,7 +128,8 @@ def test_a_game_in_an_endless_loop_ends_with_its_control_channel():
         assert game.wait_for_exit() == 0
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in game needs Linux")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
 def test_the_script_announces_the_game_and_takes_it_along(toolgun_home, addon, ending, tmp_path):
     folder = addon({"lua/autorun/hello.lua": "print('hello')"})
     command = [HERE.parents[1] / "scripts/standin", "--dedicated", "--addon", folder.name]
@@ -140,7 +142,7 @@ def test_the_script_announces_the_game_and_takes_it_along(toolgun_home, addon, e
             assert any((toolgun_home / "games").iterdir())
             (child,) = psutil.Process(script.pid).children()
         finally:
-            script.send_signal(ending)
+            script.send_signal(getattr(signal, ending))
     # An orphan may stay a zombie where nothing reaps it.
     while child.is_running() and not is_zombie(child):
         psutil.wait_procs([child], timeout=0.05)

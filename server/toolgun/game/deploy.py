@@ -105,13 +105,14 @@ def install_changes(game: Path, modules: Mapping[str, bytes]) -> Changes:
     wanted: Changes = {path: modules.get(target) for target, path in MODULES.items()}
     wanted |= {RECORD: discovery_record(game), SERVER_LOADER: code, CRASH_MARKER: None}
     if not is_dedicated(game):
-        script = without_menu_block((game / MENU_SCRIPT).read_bytes())
+        found = (game / MENU_SCRIPT).read_bytes()
+        script = without_menu_block(found)
         block = b"\n%s\npcall(function()\n%send)\n%s\n" % (_BEGIN, code, _END)
         if b"\r\n" in script:
             block = block.replace(b"\n", b"\r\n")
         wanted[MENU_BLOCK_COPY] = block
-        # A block that is right stays where the user has it.
-        if block not in (game / MENU_SCRIPT).read_bytes() or not takes_a_block(script):
+        # One block that is right stays where the user has it.
+        if block not in found or found.count(_BEGIN) > 1:
             wanted[MENU_SCRIPT] = script + block if takes_a_block(script) else script
     return _differing(game, wanted)
 

@@ -30,7 +30,8 @@ def _is_root(mounts: Mounts, folder: Path) -> bool:
 def is_loaded(game: Path, workspace: Path) -> bool:
     """Whether the game has the workspace already: in its folder, or by anyone's link."""
     entries = (it for kind in ("addons", "gamemodes") for it in game.glob(f"garrysmod/{kind}/*"))
-    return any(workspace.is_relative_to(os.path.realpath(it)) for it in (game, *entries))
+    inside = any(workspace.is_relative_to(os.path.realpath(it)) for it in entries)
+    return inside or workspace == game / "garrysmod"
 
 
 def wanted_link(game: Path, workspace: Path) -> str | None:

@@ -10,6 +10,7 @@ from toolgun.errors import ToolgunError
 from toolgun.game import deploy, installs, locate
 from toolgun.game.build import ZIGLANG, obtain_module, prebuilt_module
 from toolgun.game.deploy import MENU_SCRIPT, MODULES, SERVER_LOADER, Changes, content_of
+from toolgun.game.discovery import discovery_folder
 from toolgun.install import links
 
 NO_GAME = (
@@ -101,6 +102,8 @@ class Installation:
         record.folders = sorted({*record.folders, *_missing_folders(self.game, written)})
         record.links |= {name: str(workspace) for name, workspace in self.links.items()}
         installs.store(self.game, record)
+        flatpak = locate.in_flatpak(self.game)
+        discovery_folder(flatpak=flatpak).mkdir(mode=0o700, parents=True, exist_ok=True)
         deploy.apply(self.game, changes)
         for name, workspace in self.links.items():
             links.make_link(self.game / name, workspace)

@@ -8,7 +8,7 @@ from typing import Final
 import psutil
 
 from toolgun.game.errors import GameError
-from toolgun.game.frames import PROTOCOL_VERSION
+from toolgun.game.frames import PROTOCOL_VERSION, Realm
 from toolgun.game.game import Game
 from toolgun.game.games import Games
 from toolgun.install.checks import Check
@@ -51,7 +51,7 @@ async def link_checks(games: Games, folders: list[Path]) -> AsyncIterator[Check]
 async def _link(game: Game) -> Check:
     try:
         status = await game.refresh()
-        realm = "server" if game.dedicated else "menu"
+        realm: Realm = "server" if game.dedicated else "menu"
         if status.realms[realm] == "up":
             await game.call(realm, "selftest.describe", timeout=5)
     except GameError as error:
