@@ -21,7 +21,7 @@ async def serve(
     async def documentation(address: str) -> str:
         page = await asyncio.to_thread(wiki.markdown, address, whole=False)
         # Without the list of pages, the wiki is out of reach or its sync has only just begun.
-        if page is None and await asyncio.to_thread(wiki.catalog):
+        if page is None and await asyncio.to_thread(wiki.catalog) is not None:
             await services.wiki_keeper.fetch_page(address.partition("#")[0])
             page = await asyncio.to_thread(wiki.markdown, address, whole=False)
         return page or f"[Wiki page]({wiki.url(address)})"
