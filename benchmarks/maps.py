@@ -75,7 +75,9 @@ async def speed(title: str, folder: Path, text: str) -> None:
     os.utime(folder / "large.vmf", (0, 0))
     print(f"{title}: {len(text) / 1e6:.1f} MB, {text.count('classname')} entities")
     tools = Catalog.load().tools
-    async with Services(folder) as services:
+    # As in the shared process, which has a log and has read the workspace.
+    async with Services(folder, folder / "log") as services:
+        await services.analysis.scan()
         for name, arguments in QUESTIONS:
             start = time.process_time()
             await tools[name].invoke(Call(services), {"path": "large.vmf", **arguments})

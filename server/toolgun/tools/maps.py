@@ -46,6 +46,10 @@ async def map_summary(
     def work() -> Reply:
         source = library.read(library.locate(path))
         lines, leak = answers.summary(source, library.label(source.path)), []
+        if call.services.log_file:
+            # The shared process will be asked more, and those answers should come at once.
+            library.wiring(source.path)
+            library.definitions(source.path)
         if os.path.isfile(leak_file := source.path.with_suffix(".lin")):
             try:
                 leak = logs.read_leak(leak_file)
