@@ -60,7 +60,9 @@ def _documented(entry: Entry, is_panel: bool) -> list[_Arity]:
     found = []
     for signature in entry.signatures:
         params = signature.params
-        least = sum(_is_needed(param, position) for position, param in enumerate(params))
+        needed = [position for position, param in enumerate(params) if _is_needed(param, position)]
+        # What may be nil must still be written when a needed argument follows it.
+        least = sum(not param.optional for param in params[: max(needed, default=-1) + 1])
         if entry.kind == "hook" or is_panel or entry.name.startswith("Derma_"):
             # These are written in Lua and tolerate much that the wiki does not mark as optional.
             least = min(least, entry.name.startswith("Set"))

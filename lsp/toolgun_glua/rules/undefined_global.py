@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding, Severity
-from toolgun_glua.link.spelling import suggest
+from toolgun_glua.link.spelling import Suggestion, suggest
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import (
@@ -28,6 +28,7 @@ from toolgun_glua.summary.model import (
     LocalSite,
     sites,
 )
+from toolgun_glua.syntax.wording import pasted_character
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -35,6 +36,11 @@ if TYPE_CHECKING:
 _TEST_GLOBALS = frozenset(("expect", "stub", "done", "fail"))
 """GLuaTest gives these to its test cases."""
 _SCRIPTED = ("ENT", "SWEP", "TOOL", "EFFECT", "GAMEMODE")
+_FOREIGN_VALUES = {
+    **dict.fromkeys(("True", "TRUE"), "true"),
+    **dict.fromkeys(("False", "FALSE"), "false"),
+    **dict.fromkeys(("Nil", "None", "null", "undefined"), "nil"),
+}
 _PREFIXED = re.compile(r"[A-Z]\w+_[A-Z]")
 """As in `Wire_CreateInputs`."""
 _FILES_OF_A_HABIT = 3
@@ -104,6 +110,8 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
     if globally and not globally.slip and name.islower() and set(flat[2::3]) <= {VALUE, TESTED}:
         # A plain variable is not meant to be a library or a function of the game.
         globally = None
+    if name in _FOREIGN_VALUES and name not in check.body.calls and not _is_namespace(check, name):
+        globally = Suggestion(name=_FOREIGN_VALUES[name], distance=0, slip=True)
     namesakes = [local for local in check.body.locals if local.name == name]
     tested = check.tested(name)
     may_be_global = name[0].isupper() and (tested or not check.api.complete)
@@ -122,7 +130,9 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
             or (once and suggestion.distance == 1 and check.api.complete and not tested)
         )
         severity: Severity | None = "warning"
-        if name == "self":
+        if pasted := pasted_character(name):
+            problem = pasted
+        elif name == "self":
             problem = "`self` exists only in a function that is declared with `:`."
         elif namesakes and not (may_be_global or _is_own_default(namesakes, offset)):
             later = all(local.visible_from >= offset for local in namesakes)
@@ -138,7 +148,7 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
             continue
         if severity == "info":
             problem += _IF_FOREIGN
-        if name == "self" or (not slip and (severity == "info" or namesakes)):
+        if pasted or name == "self" or (not slip and (severity == "info" or namesakes)):
             suggestion = None
         hint, fixes = did_you_mean(suggestion, offset, offset + len(name))
         yield Finding(offset, offset + len(name), RULE.name, severity, problem + hint, fixes)

@@ -65,7 +65,50 @@ class Cursor:
         )
         if not echo:
             self._faulty_lines.add(self.line(token))
-            self.record(message, token, fix)
+            if cause := self._pasted_character(token) or self._braced_block():
+                self.record(*cause)
+                self._derail()
+            else:
+                self.record(message, token, fix)
+
+    def _pasted_character(self, token: int) -> tuple[str, int] | None:
+        """A pasted quote or space on a mistake's line is its cause."""
+        first = token
+        while not self.tokens.starts_line(first):
+            first -= 1
+        for i in self._rest_of_line(first):
+            if self.kinds[i] == "name" and (message := wording.pasted_character(self.texts[i])):
+                return message, i
+        return None
+
+    def _braced_block(self) -> tuple[str, int] | None:
+        """`if (x) {` reads as a call with a table, so it fails only further on."""
+        if self.kinds[self.statement] not in ("if", "elseif", "while"):
+            return None
+        depth = 0
+        for i in range(self.statement + 1, self.i):
+            kind = self.kinds[i]
+            if kind in ("then", "do"):
+                break
+            if kind == "{" and not depth and self.kinds[i - 1] in (")", "name"):
+                return wording.BRACES, i
+            depth += (kind in ("(", "[", "{")) - (kind in (")", "]", "}"))
+        return None
+
+    def _rest_of_line(self, first: int) -> range:
+        after = first + 1
+        while after < len(self.kinds) and not self.tokens.starts_line(after):
+            after += 1
+        return range(first, after)
+
+    def foreign_operator(self, token: int) -> bool:
+        """Report another language's operator, if this token and the next spell one."""
+        written = self.texts[token] + self.gaps[token + 1] + self.texts[token + 1]
+        if meant := wording.FOREIGN_OPERATORS.get(written):
+            edit = Edit(self.starts[token], self.tokens.end(token + 1), meant)
+            fix = Fix(f"Write `{meant}`", (edit,))
+            self.report(f"Lua has no `{written}`. Write `{meant}`.", token, fix)
+        return meant is not None
 
     def record(self, message: str, token: int, fix: Fix | None = None) -> None:
         start = self.starts[token]
@@ -150,6 +193,12 @@ class Cursor:
         if self.kinds[i] == closer:
             self.i = i + 1
             return self.starts[i] + 1
+        comment = self.gaps[i].lstrip(" \t").partition("\n")[0]
+        if comment.startswith("//") and closer in comment:
+            self.fail(
+                f"`//` starts a comment, which hides the `{closer}`. "
+                "To divide and round down, write `math.floor(a / b)`."
+            )
         self.expected(f"`{closer}` to close the `{self.texts[opener]}` on line {self.line(opener)}")
         return max(self.last_end(), self.starts[i] if self.blamed() == i else 0)
 
@@ -169,12 +218,25 @@ class Cursor:
                 ),
                 opener,
             )
+            opener = self._split_elseif(opener)
         hint = ""
         if self.kinds[opener - 1 : opener + 1] == ["else", "if"]:
             hint = " Did you mean `elseif`, in one word?"
         closer = "until" if self.kinds[opener] == "repeat" else "end"
         self.fail_structure(f"This `{self.texts[opener]}` has no `{closer}`.{hint}", opener)
         return self.starts[i]
+
+    def _split_elseif(self, opener: int) -> int:
+        """The `if` of an `else if` that took the `end` of this one; or else the same opener."""
+        for inner, _ in self._blocks if self.kinds[opener] == "if" else ():
+            if (
+                inner > opener
+                and self.kinds[inner - 1 : inner + 1] == ["else", "if"]
+                and not self.tokens.starts_line(inner)
+                and self.indent(inner) == self.indent(opener)
+            ):
+                return inner
+        return opener
 
     def surplus_end(self) -> int:
         """The `end` that is one too many: the first that is indented deeper than its block."""

@@ -102,6 +102,9 @@ class ExpressionParser(Scopes, ABC):
                 self.fail("A function that is used as a value cannot have a name.", i + 1)
                 self.i += 1
             return self.function_body(i)
+        if self.foreign_operator(i - 1):
+            self.i = i + 1
+            return self.expression(_COMPARISON)
         pair = self.texts[i - 1] + self.texts[i]
         if pair in ("<<", ">>"):
             self.fail(f"Lua has no `{pair}`. Use `bit.lshift` or `bit.rshift`.")
@@ -244,6 +247,12 @@ class ExpressionParser(Scopes, ABC):
             self.fail(f"A `,` or an operator is missing before `{self.texts[i][:30]}`.")
         return True
 
+    def _is_method(self, token: int) -> bool:
+        """Whether what follows a `:` in a table names a method, and is not a value as in JSON."""
+        if self.kinds[token] not in ("name", "continue"):
+            return False
+        return not self.gaps[token] or self.kinds[token + 1] in ("(", "string", "{")
+
     def table(self) -> Table:
         opener = self.i
         kinds = self.kinds
@@ -267,7 +276,16 @@ class ExpressionParser(Scopes, ABC):
                     self.i += 1
                 else:
                     self.expected("`=` after the key")
-            value = self.expression()
+            if (
+                key is None
+                and kind == "name"
+                and kinds[i + 1] == ":"
+                and not self._is_method(i + 2)
+            ):
+                value: Node = Missing(start, start)
+                self.i = i + 1
+            else:
+                value = self.expression()
             if kinds[self.i] in ("=", ":") and key is None:
                 self.fail('Write a table\'s keys as `name = value` or `["key"] = value`.')
                 self.i += 1

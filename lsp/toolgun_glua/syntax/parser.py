@@ -264,6 +264,10 @@ class _Parser(ExpressionParser):
                 self.fail_structure(f"This {shown} {fault}.", i)
             else:
                 self.fail(f"This {shown} {fault}.")
+        elif kind == "{" and self.kinds[i - 1] in (")", "else", "then", "do"):
+            self.fail(wording.BRACES, i)
+        elif kind == "#":
+            self.fail("A comment starts with `--` or `//`, not with `#`.")
         else:
             self.fail(f"A statement cannot start with {shown}.")
         if kind == "{":
@@ -312,7 +316,10 @@ class _Parser(ExpressionParser):
             return LocalAssign(start, function.end, [local] if local else [], [function])
         names = self._new_locals("local")
         values: list[Node] = []
-        if kinds[self.i] == "=":
+        if kinds[self.i] in ("=", "=="):
+            if kinds[self.i] == "==":
+                message = "`==` compares. To give a value, write `=`."
+                self.report(message, self.i, self.replacement(self.i, "="))
             self.i += 1
             values = self.expressions()
         elif kinds[self.i] in (".", "["):
@@ -370,8 +377,11 @@ class _Parser(ExpressionParser):
     def _condition(self, word: str) -> Node:
         condition = self.expression()
         while self.kinds[self.i] == "=":
-            message = "`=` gives a value. To compare, write `==`."
-            self.report(message, self.i, self.replacement(self.i, "=="))
+            if self.foreign_operator(self.i):
+                self.i += 1
+            else:
+                message = "`=` gives a value. To compare, write `==`."
+                self.report(message, self.i, self.replacement(self.i, "=="))
             self.i += 1
             right = self.expression()
             condition = Binary(condition.start, right.end, "==", [condition, right])

@@ -17,6 +17,9 @@ def test_argument_count(tmp_path):
         math.Clamp(1, 2) -- expect: argument-count
         math.Clamp(1, CurTime()) -- expect: argument-count
         CurTime(1) -- expect: argument-count
+        hook.Add("Think", function() end) -- expect: argument-count
+        table.insert({}, 1)
+        if lenient() then error() end
         local unknown = ...
         unknown:Remove(1, 2)
         unknown:SetNWInt("a", 1, true) -- expect: argument-count

@@ -28,6 +28,20 @@ def test_undefined_globals(tmp_path):
     assert "of another block" in messages[2]
 
 
+def test_pasted_characters_and_other_languages_values_are_named(tmp_path):
+    findings = check(
+        tmp_path,
+        """
+        print(\u201chi\u201d) -- expect: undefined-global
+        \u00a0\u00a0print(1) -- expect: undefined-global
+        print(True) -- expect: undefined-global
+        print(null) -- expect: undefined-global
+        """,
+    )
+    words = ["typographic quote", "U+00A0", "mean `true`?", "mean `nil`?"]
+    assert [word in it.message for word, it in zip(words, findings, strict=True)] == [True] * 4
+
+
 def test_other_addons_are_not_typos(tmp_path):
     findings = check(
         tmp_path,
