@@ -1,0 +1,85 @@
+-- What the tools for the world, pictures and input share: places, entities and passing hooks.
+local agent = ...
+local guard = agent.import("core/guard")
+
+local ADDON_SECONDS = 5
+local scene = {}
+
+function scene.vector(list)
+	return Vector(list[1], list[2], list[3])
+end
+
+function scene.angle(list)
+	return Angle(list[1], list[2], list[3])
+end
+
+function scene.number(value)
+	return string.format("%.7g", math.floor(value * 100 + 0.5) / 100)
+end
+
+--- A vector or an angle, as the tools take it back.
+function scene.triple(value)
+	return string.format("[%s, %s, %s]", scene.number(value[1]), scene.number(value[2]), scene.number(value[3]))
+end
+
+--- Calls `listener` at each `event` until the request ends. What it returns never reaches the game.
+function scene.listen(request, event, listener)
+	-- Every link has an agent of its own, so the name counts across them all.
+	agent.shared.listeners = (agent.shared.listeners or 0) + 1
+	local name = "toolgun.scene." .. agent.shared.listeners
+	request:finally(function() hook.Remove(event, name) end)
+	hook.Add(event, name, function(...) listener(...) end)
+end
+
+--- Runs `body`, which calls into an addon, under a time limit. Returns its first value.
+function scene.guarded(body)
+	local ran = guard.run(body, ADDON_SECONDS, "flush")
+	if ran.values then return ran.values[1] end
+	local message = type(ran.error) == "string" and ran.error or "an error that is a " .. type(ran.error)
+	agent.fail(ran.timed_out and "budget_exceeded" or "lua_error", message)
+end
+
+--- The first `limit` items as lines, and how many are left.
+function scene.lines(items, limit, describe)
+	local lines = {}
+	for i = 1, math.min(#items, limit) do lines[i] = describe(items[i]) end
+	if #items > limit then lines[limit + 1] = string.format("... (%d more)", #items - limit) end
+	return lines
+end
+
+if MENU_DLL then return scene end
+
+function scene.entity(id)
+	local entity = id == 0 and game.GetWorld() or Entity(id)
+	if entity == NULL then
+		agent.fail("not_found", string.format("The %s has no entity %d. ents_find lists them.", agent.realm, id))
+	end
+	return entity
+end
+
+--- The player with this entity index. By default the one at this machine, else the first.
+function scene.player(id)
+	if id then
+		local found = scene.entity(id)
+		if not found:IsPlayer() then agent.fail("not_found", scene.label(found) .. " is not a player.") end
+		return found
+	end
+	local found
+	if CLIENT then found = LocalPlayer() else found = player.GetHumans()[1] or player.GetAll()[1] end
+	if not IsValid(found) then agent.fail("not_found", "There is no player. bots_add adds one.") end
+	return found
+end
+
+function scene.label(entity)
+	local label = string.format("#%d %s", entity:EntIndex(), entity:GetClass())
+	local name = entity:IsPlayer() and entity:Nick() or ""
+	if SERVER and name == "" then name = entity:GetName() end
+	return name == "" and label or string.format("%s %q", label, name)
+end
+
+function scene.summary(entity)
+	local model = entity:GetModel() or ""
+	return scene.label(entity) .. " at " .. scene.triple(entity:GetPos()) .. (model == "" and "" or " " .. model)
+end
+
+return scene

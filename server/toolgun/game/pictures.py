@@ -1,0 +1,103 @@
+"""Pictures from a game's client, at a size that suits a model."""
+
+import asyncio
+import io
+from dataclasses import dataclass
+from typing import Final, Literal, TypeAlias
+
+import msgspec
+
+from toolgun.game.errors import GameError
+from toolgun.game.game import Game
+
+Format: TypeAlias = Literal["jpeg", "png"]
+Area: TypeAlias = tuple[int, int, int, int]
+
+WIDTH: Final = 1280
+HEIGHT: Final = 720
+QUALITY: Final = 85
+MAX_ENLARGEMENT: Final = 4
+MAX_BYTES: Final = 750_000
+"""1 MB in Base64, above which some clients refuse a result."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    data: bytes
+    mime_type: str
+    caption: str
+    """Its size, and what it shows."""
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """A picture fits within `w` by `h`, and keeps its shape."""
+
+    format: Format = "jpeg"
+    quality: int = QUALITY
+    w: int = WIDTH
+    h: int = HEIGHT
+
+
+class Captured(msgspec.Struct):
+    data: bytes
+    area: Area
+    screen: tuple[int, int]
+
+
+async def take_screenshot(
+    game: Game,
+    encoding: Encoding | None = None,
+    *,
+    region: Area | None = None,
+    panel: str | None = None,
+) -> Picture:
+    """The next frame, or a part of it enlarged. Raises GameError, which says why there is none."""
+    encoding = encoding or Encoding()
+    is_part = bool(region or panel)
+    # PNG stalls the game for longer, but JPEG's blocks would show once enlarged.
+    args = {"format": "png" if is_part else encoding.format, "region": region, "panel": panel}
+    captured = await game.call("client", "screenshot", args, returns=Captured)
+    screen = "the {}x{} screen".format(*captured.screen)
+    subject = f"{list(captured.area)} of {screen}" if is_part else screen
+    return await asyncio.to_thread(fit, captured.data, encoding, subject, enlarge=is_part)
+
+
+async def take_view(
+    game: Game, encoding: Encoding, pos: list[float], ang: list[float], fov: float
+) -> Picture:
+    """The world from another camera. The player's own view stays as it is."""
+    args = {"format": encoding.format, "w": encoding.w, "h": encoding.h}
+    camera = {"pos": pos, "ang": ang, "fov": fov}
+    captured = await game.call("client", "screenshot_from", args | camera, returns=Captured)
+    return await asyncio.to_thread(fit, captured.data, encoding, "that view", enlarge=False)
+
+
+def fit(data: bytes, encoding: Encoding, subject: str, *, enlarge: bool) -> Picture:
+    from PIL import Image
+
+    try:
+        source = Image.open(io.BytesIO(data), formats=["JPEG", "PNG"]).convert("RGB")
+    except (OSError, Image.DecompressionBombError) as error:
+        message = "render.Capture gave no readable picture. An addon may have replaced it."
+        raise GameError("capture_failed", message) from error
+    room = min(encoding.w / source.width, encoding.h / source.height)
+    # Whole steps keep each pixel a sharp square.
+    scale = room if room < 1 else min(int(room), MAX_ENLARGEMENT if enlarge else 1)
+    kind = encoding.format
+    while True:
+        size = max(round(source.width * scale), 1), max(round(source.height * scale), 1)
+        method = Image.Resampling.NEAREST if scale > 1 else Image.Resampling.LANCZOS
+        encoded = io.BytesIO()
+        source.resize(size, method).save(encoded, kind, quality=encoding.quality)
+        if encoded.tell() <= MAX_BYTES:
+            break
+        if kind == "jpeg":
+            scale *= 0.75
+        kind = "jpeg"
+    caption = f"{size[0]}x{size[1]} {kind.upper()} of {subject}."
+    if kind != encoding.format:
+        caption += " A PNG would be too large."
+    if source.getbbox() is None:
+        caption += " It is all black."
+    return Picture(encoded.getvalue(), f"image/{kind}", caption)
