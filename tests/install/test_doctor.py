@@ -1,6 +1,7 @@
 import json
 import sys
 from pathlib import Path, PureWindowsPath
+from unittest.mock import Mock
 
 import pytest
 
@@ -67,11 +68,11 @@ def test_steams_launch_options(user, run, options, verdict):
     [([], "without -mcp"), (["-mcp"], "does not answer"), (["--type=gpu"], "No game is running")],
 )
 def test_a_game_that_runs_and_is_not_linked(game, run, monkeypatch, flags, finding):
-    class UnderProton:
-        def __init__(self):
-            self.info = {"cmdline": [r"Z:\g\gmod.exe", *flags], "exe": None, "cwd": str(game)}
-
-    monkeypatch.setattr(running.psutil, "process_iter", lambda _: [UnderProton()])
+    guarded, proton = Mock(), Mock()
+    guarded.cmdline.side_effect = OSError(87, "Invalid parameter")
+    proton.cmdline.return_value = [r"Z:\g\gmod.exe", *flags]
+    proton.exe.return_value, proton.cwd.return_value = "/proton/wine64", str(game)
+    monkeypatch.setattr(running.psutil, "process_iter", lambda: [guarded, proton])
     assert finding in run("doctor", "--game", game)[1]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from toolgun.errors import ToolgunError
@@ -57,7 +58,16 @@ def make_link(link: Path, workspace: Path) -> None:
         import _winapi
 
         # Unlike a symbolic link, a junction needs no administrator.
-        _winapi.CreateJunction(str(workspace), str(link))
+        try:
+            _winapi.CreateJunction(str(workspace), str(link))
+        except OSError as error:
+            # A failed attempt leaves an empty folder.
+            with suppress(OSError):
+                link.rmdir()
+            raise ToolgunError(
+                f"toolgun is installed, but {link} could not be made: {error.strerror}. A junction "
+                "needs the game on an NTFS drive and the addon on a local one."
+            ) from error
     else:
         link.symlink_to(workspace, target_is_directory=True)
 

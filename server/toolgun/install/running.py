@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
@@ -18,15 +19,15 @@ _PROGRAM: Final = re.compile(r"(^|[\\/])(gmod|hl2|srcds)\w*(\.exe)?$", re.IGNORE
 
 def command_lines(folder: Path) -> Iterator[list[str]]:
     """Those of the game's processes, without Chromium's, which share their program."""
-    for process in psutil.process_iter(["cmdline", "exe", "cwd"]):
-        words, program, cwd = (process.info[key] for key in ("cmdline", "exe", "cwd"))
-        if not words or any(word.startswith("--type=") for word in words):
-            continue
-        # Under Proton the program is Wine's.
-        if _PROGRAM.search(words[0]) and any(
-            place and Path(place).is_relative_to(folder) for place in (program, cwd)
-        ):
-            yield words
+    for process in psutil.process_iter():
+        # Windows refuses some processes with errors that psutil does not translate.
+        with suppress(psutil.Error, OSError):
+            words = process.cmdline()
+            if not words or not _PROGRAM.search(words[0]) or "--type=" in " ".join(words):
+                continue
+            # Under Proton the program is Wine's.
+            if any(Path(place()).is_relative_to(folder) for place in (process.exe, process.cwd)):
+                yield words
 
 
 async def link_checks(games: Games, folders: list[Path]) -> AsyncIterator[Check]:
