@@ -27,6 +27,7 @@ class _Run(_Arguments):
     code: str
     uri: str | None = None
     line: Annotated[int, msgspec.Meta(ge=0, le=MAX_SIZE)] | None = None
+    printed: bool = True
 
 
 class _Reload(_Arguments):
@@ -74,7 +75,7 @@ def register(session: Session) -> None:
     async def run(arguments: _Run) -> Result:
         document = session.document(arguments.uri or "")
         origin = Origin(document.path, document.text, arguments.line or 0) if document else None
-        return await games.run(arguments.realm, arguments.code, origin)
+        return await games.run(arguments.realm, arguments.code, origin, arguments.printed)
 
     async def reload(arguments: _Reload) -> Result:
         if not (path := session.folders.path(arguments.uri)):

@@ -118,8 +118,8 @@ class EditorGames:
         }
         return dict(zip(asked, await asyncio.gather(*asked.values()), strict=True))
 
-    async def run(self, realm: str, code: str, origin: Origin | None) -> Result:
-        return await _result(self._run(realm, code, origin))
+    async def run(self, realm: str, code: str, origin: Origin | None, printed: bool) -> Result:
+        return await _result(self._run(realm, code, origin, printed))
 
     async def reload(self, path: Path, ask: Ask) -> Result:
         return await self.call("lua_reload", {"path": str(path)}, ask)
@@ -134,7 +134,7 @@ class EditorGames:
         call = Call(self._services, self._connection, ask=ask)
         return await catalog.find(tool, self._connection).invoke(call, arguments)
 
-    async def _run(self, named: str, code: str, origin: Origin | None) -> Reply:
+    async def _run(self, named: str, code: str, origin: Origin | None, printed: bool) -> Reply:
         from toolgun.game.execute import execute
         from toolgun.running.wording import outcome_lines
         from toolgun.tools.live import choose_game, live_reply
@@ -149,6 +149,8 @@ class EditorGames:
             inside = origin.path.is_relative_to(root)
             shown = (origin.path.relative_to(root) if inside else origin.path).as_posix()
         outcome = await execute(game, realm, code, name=name)
+        if not printed and game.status.console:
+            outcome.output = ""
         text = "\n".join(outcome_lines(outcome)).replace(f"{name}:", f"{shown}:")
         return live_reply(game, realm, capped(text), failed=bool(outcome.failure))
 
