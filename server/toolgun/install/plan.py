@@ -86,7 +86,7 @@ class Installation:
         if unbuilt := [target for target, module in self.modules.items() if module is None]:
             yield (
                 f"build   the module for {' and '.join(unbuilt)}; without a C compiler, pip first "
-                f"downloads {ZIGLANG} (about 100 MB) into toolgun's cache"
+                f"downloads {ZIGLANG} (400 MB unpacked) into toolgun's cache"
             )
         yield from _file_steps(self.game, self.changes(), "toolgun's marked block at its end")
         yield from (f"link    {name} -> {workspace}" for name, workspace in self.links.items())
