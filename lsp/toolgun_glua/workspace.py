@@ -97,7 +97,9 @@ class Workspace:
 
     def refresh(self) -> Iterator[tuple[int, int]]:
         """Bring files and settings up to date with the disk, yielding progress after each read."""
-        last, self._survey = self._survey, Survey(self.roots, self._libraries, self._survey)
+        last = self._survey
+        opened = [it.path for key in self._buffers if (it := self._joined.sources.get(key))]
+        self._survey = Survey(self.roots, self._libraries, last, opened)
         found = self._survey.files
         self._drop_misplaced(files_changed=found.keys() != last.files.keys())
         changed = []
@@ -184,6 +186,11 @@ class Workspace:
         source = self.source(path)
         self._settle()
         return source.placement.may if source.placement.known else 0
+
+    def realms_by_path(self, path: Path) -> Realms:
+        """Where a file would run that is not written yet."""
+        place = layout.place(path, self._survey.mounts.__getitem__)
+        return place.entry or place.convention
 
     def findings(self, path: Path) -> list[Finding]:
         if self.is_settings(path):

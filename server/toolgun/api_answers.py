@@ -46,13 +46,9 @@ def _inherited(api: Api, pattern: str) -> list[Key]:
 
 
 def _entry(api: Api, key: Key) -> Entry:
-    if entry := api.get(*key):
-        return entry
-    item = api.live.sighting(*key)
-    assert item is not None, "the index holds only entries and dumped names"
-    kind = api.live.kind(*key, item)
-    found_in = corrected_realms(0, api.presence(*key))
-    return Entry(*key, kind, "live", found_in, type=item.lua_type if kind == "value" else "")
+    entry = api.get(*key) or api.foreign_entry(*key)
+    assert entry is not None, "the index holds only entries and dumped names"
+    return entry
 
 
 def _line(api: Api, key: Key) -> str:

@@ -85,6 +85,8 @@ async def test_errors_keep_their_stack_and_what_was_printed(game):
         "  at lua_exec:2 in inner",
         "  at lua_exec:5",
     ]
+    endless = await execute(game, "menu", "local function f() return 1 + f() end f()")
+    assert endless.error_text().count("in f") == endless.error_text().count(" times)") == 1
     assert (await execute(game, "menu", "error('bare')")).error == "lua_exec:1: bare"
     assert (await execute(game, "menu", "error({ code = 1 })")).error == "{ code = 1 }"
     assert (await execute(game, "menu", "error()")).error == "nil"

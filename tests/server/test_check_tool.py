@@ -44,6 +44,7 @@ async def test_snippets_know_the_workspace_and_their_realm(check):
     assert "Greet" in (await check(code="Greett('x')")).partition("[undefined-global]")[2]
     assert "[wrong-realm]" in await check(code="LocalPlayer()", realm="server")
     assert "[wrong-realm]" in await check(code="LocalPlayer()", path=SERVER_FILE)
+    assert "[wrong-realm]" in await check(code="LocalPlayer()", path="lua/autorun/server/new.lua")
     assert "No problems" in await check(code="LocalPlayer()", realm="client")
     assert "No problems in snippet (realm unknown)" in await check(code="")
 

@@ -71,6 +71,16 @@ class Api:
         """Whether only another addon defines the name. That silences reports and proves nothing."""
         return self.live.holds(group, name) and self.get(group, name) is None
 
+    def foreign_entry(self, group: str, name: str) -> Entry | None:
+        """What the dumps show of a name that only another addon defines."""
+        if self.get(group, name) or not (item := self.live.sighting(group, name)):
+            return None
+        kind = self.live.kind(group, name, item)
+        found_in = corrected_realms(0, self.presence(group, name))
+        type_name = item.lua_type if kind == "value" else ""
+        summary = "Defined by an addon or the gamemode."
+        return Entry(group, name, kind, "live", found_in, type=type_name, summary=summary)
+
     def presence(self, group: str, name: str) -> dict[str, bool]:
         """Whether the name exists in the game, for each dumped realm that can tell."""
         return self.live.presence(group, name, self.get(group, name))

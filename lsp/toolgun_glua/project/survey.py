@@ -17,8 +17,12 @@ class Survey:
         roots: Sequence[Path] = (),
         libraries: Sequence[Path] = (),
         last: "Survey | None" = None,
+        opened: Sequence[Path] = (),
     ) -> None:
-        """`last` spares parsing the settings again while they stay the same."""
+        """`last` spares parsing the settings again while they stay the same.
+
+        The addon around an `opened` file is read too, or its globals would seem undefined.
+        """
         self.mounts = disk.Mounts()
         self.files: dict[str, tuple[str, bool]] = {}
         """By key: each Lua file's path, and whether it is under one of the roots."""
@@ -44,9 +48,12 @@ class Survey:
         for library in dict.fromkeys([*libraries, *named]):
             if game := disk.game_folders(library):
                 self.game = game
-            elif not any(map(library.is_relative_to, (*self.folders, *self.game))):
-                self.folders.append(library)
-                self._walk(library, reported=False)
+            else:
+                self._add_library(library)
+        for path in opened:
+            mount = self.mounts[path.parent]
+            if mount and not disk.game_folders(Path(mount[0])):
+                self._add_library(Path(mount[0]))
         self._keys = {path: key for key, (path, _) in self.files.items()}
         self.settings_changed = self.settings != self._last
         self._last = {}
@@ -62,6 +69,11 @@ class Survey:
 
     def faulty_settings(self) -> list[Settings]:
         return [it for it in self.in_force if it.problems]
+
+    def _add_library(self, folder: Path) -> None:
+        if not any(map(folder.is_relative_to, (*self.folders, *self.game))):
+            self.folders.append(folder)
+            self._walk(folder, reported=False)
 
     def _walk(self, folder: Path, *, reported: bool) -> None:
         for path, key in disk.lua_files(folder, self._holders.add if reported else None):

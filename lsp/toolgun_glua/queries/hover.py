@@ -119,7 +119,7 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
         ]
     found = navigation.definitions_of(reader, subject, _SHOWN_FILES)
     if not found:
-        return [], value.entries[0] if value.entries else None
+        return [], value.entries[0] if value.entries else _of_other_addon(check, member)
     first = next(
         (it for it in found if (it.source, it.start) == (reader.source, subject.start)), None
     )
@@ -143,6 +143,13 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
         parts.append(f"Takes the place of the game's `{entries[0].qualified}`.")
     is_alias = value.entries and not entries and not value.functions
     return parts, value.entries[0] if is_alias and value.entries[0].kind != "value" else None
+
+
+def _of_other_addon(check: Check, member: Member) -> Entry | None:
+    groups = [member.owner + "." if member.owner else ""]
+    if member.colon:
+        groups += sorted(it for it in check.api.live.groups() if it.endswith(":"))
+    return next(filter(None, (check.api.foreign_entry(it, member.name) for it in groups)), None)
 
 
 def _of_class_table(reader: Reader, term: str) -> tuple[list[str], Entry | None]:

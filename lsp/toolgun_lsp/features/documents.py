@@ -47,3 +47,6 @@ def register(session: Session) -> None:
         if document := session.document(params.text_document.uri):
             del session.documents[document.path]
             session.analysis.set_buffer(session, document.path, None)
+            if document.path not in session.folders:
+                # Its addon was read only for its sake.
+                session.analysis.scan_soon()

@@ -1,6 +1,7 @@
 """Runs Lua in a realm, and words the outcome."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Final, TypeVar
 
 import msgspec
@@ -28,7 +29,11 @@ class Outcome(msgspec.Struct):
         return [self] if self.failure else []
 
     def error_text(self) -> str:
-        return "\n".join([f"{self.failure}: {self.error}", *map(_frame_text, self.stack)])
+        lines = [f"{self.failure}: {self.error}"]
+        for text, repeats in groupby(map(_frame_text, self.stack)):
+            times = len(list(repeats))
+            lines.append(f"{text} ({times} times)" if times > 1 else text)
+        return "\n".join(lines)
 
 
 AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)

@@ -67,8 +67,10 @@ async def lua_check(
         await services.wiki_keeper.fetch_for(analysis, set(re.findall(r"\w+", code)))
 
         def check_snippet(workspace: Workspace) -> _Checked:
-            is_known = bool(path) and target.suffix == ".lua" and workspace.files(target)
-            where = assumed or (workspace.realms(target) if is_known else 0)
+            where = assumed
+            if not where and target.suffix == ".lua":
+                is_known = workspace.files(target)
+                where = workspace.realms(target) if is_known else workspace.realms_by_path(target)
             findings = workspace.check_snippet(code, where)
             return _Checked("snippet", code, findings, where, digest=digest_of(code))
 

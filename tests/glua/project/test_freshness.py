@@ -217,6 +217,16 @@ def test_a_buffer_outlives_its_file_and_needs_none(addon):
     assert len(workspace.files()) == 2
 
 
+def test_a_buffer_outside_the_roots_is_checked_with_its_addon(addon):
+    workspace, path = load(), addon / "lua/autorun/b.lua"
+    workspace.set_buffer(path, "PayWages() print(RealTiem())")
+    list(workspace.refresh())
+    assert marked(workspace) == ["RealTiem"]
+    workspace.close_buffer(path)
+    list(workspace.refresh())
+    assert workspace.sources() == []
+
+
 def test_unsaved_text_does_not_outlive_its_process(run, addon, cache):
     workspace = load(addon, cache=cache)
     workspace.set_buffer(addon / "lua/autorun/a.lua", "")

@@ -1,6 +1,9 @@
 import pytest
 
+from tests.glua import fixture
+from tests.glua.api.samples import dump
 from tests.glua.queries import marked
+from toolgun_glua.api.view import Api
 from toolgun_glua.queries.hover import hover
 
 CASES = {
@@ -107,6 +110,17 @@ def test_windows_line_ends_change_nothing(tmp_path, case):
     plain, text = hover(workspace, path, offset).markdown, workspace.text(path)
     workspace.set_buffer(path, text.replace("\n", "\r\n"))
     assert hover(workspace, path, offset + text.count("\n", 0, offset)).markdown == plain
+
+
+@pytest.mark.parametrize(
+    ("project", "name"),
+    [("$0Pay()", "Pay"), ("Bank.$0Open()", "Bank.Open"), ("Entity(1):$0Debt()", "Player:Debt")],
+)
+def test_a_dump_tells_of_other_addons(tmp_path, project, name):
+    api = Api(None, [dump("server", origins={name: "addons/bank/lua/autorun/bank.lua"})])
+    found = hover(fixture.build(tmp_path, project, api), *fixture.cursor(tmp_path, project))
+    assert f"{name}(…)" in found.markdown
+    assert "**Realm:** server" in found.markdown
 
 
 @pytest.mark.parametrize("project", ['print("$0text")', "print($0Unknown)", "$0", "x.$0"])
