@@ -1,11 +1,14 @@
 """The modules, and the two ways in which users get them."""
 
+import importlib.util
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +52,14 @@ def test_no_compiler_and_no_pip_is_explained(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     with pytest.raises(ToolgunError, match="pip install ziglang"):
         build.obtain_module("win64", print)
+
+
+def test_an_environment_without_pip_uses_pythons_own(monkeypatch):
+    find_spec = importlib.util.find_spec
+    if not list(Path(sysconfig.get_path("stdlib")).glob("ensurepip/_bundled/pip-*.whl")):
+        pytest.skip("this Python was packaged without its copy of pip")
+    monkeypatch.setattr("importlib.util.find_spec", lambda it: it != "pip" and find_spec(it))
+    assert "--only-binary" in run(*build._pip_install(), "--help")
 
 
 def test_zig_takes_over_from_a_compiler_that_fails(monkeypatch):

@@ -110,14 +110,22 @@ def _zig_folder() -> Path:
     return home.cache("compiler") / ZIGLANG.replace("==", "-")
 
 
+def _pip_install() -> list[str]:
+    install = ["install", "--no-compile", "--no-user"]
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-P", "-m", "pip", *install]
+    # Some tools make environments without pip. Python's own copy runs from its wheel.
+    if (spec := importlib.util.find_spec("ensurepip")) and spec.origin:
+        for wheel in Path(spec.origin).parent.glob("_bundled/pip-*.whl"):
+            return [sys.executable, str(wheel / "pip"), *install]
+    if uv := shutil.which("uv"):
+        return [uv, "pip", "install", "--python", sys.executable]
+    raise ToolgunError(_NO_COMPILER)
+
+
 def _download_zig() -> None:
     """Into our cache, so that the user's Python environment stays as it is."""
-    if importlib.util.find_spec("pip"):
-        pip = [sys.executable, "-P", "-m", "pip", "install", "--no-compile", "--no-user"]
-    elif uv := shutil.which("uv"):
-        pip = [uv, "pip", "install", "--python", sys.executable]
-    else:
-        raise ToolgunError(_NO_COMPILER)
+    pip = _pip_install()
     folder = _zig_folder()
     partial = folder.with_name("partial")
     folder.parent.mkdir(parents=True, exist_ok=True)
