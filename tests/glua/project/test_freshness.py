@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.glua.fixture import BUILT_IN, WHOLE, all_findings, load, write
-from toolgun_glua import workspace as workspace_module
+from toolgun_glua.project import ahead
 from toolgun_glua.project import cache as cache_module
 from toolgun_glua.rules import registry
 
@@ -54,7 +54,7 @@ def run(addon, cache):
 def work(monkeypatch):
     """The names of the files that are summarised and checked."""
     done = {"summarised": [], "checked": []}
-    summarise, check_file = workspace_module.summarise, registry.check_file
+    summarise, check_file = ahead.summarise, registry.check_file
 
     def summarising(text, identity):
         done["summarised"].append(identity.name)
@@ -64,7 +64,7 @@ def work(monkeypatch):
         done["checked"].append(check.source.path.name)
         return check_file(check)
 
-    monkeypatch.setattr(workspace_module, "summarise", summarising)
+    monkeypatch.setattr(ahead, "summarise", summarising)
     monkeypatch.setattr(registry, "check_file", checking)
     return done
 
