@@ -4,6 +4,9 @@ The usual causes are a misspelt name and a local that is used outside its block 
 declaration. A global that the code tests for, as in `if PiggyBank then`, is an optional
 dependency and is not reported. One that looks like another addon's is only `info`.
 
+`ENT`, `SWEP`, `TOOL`, `EFFECT` and `GM` exist only while their own files load. They are nil in
+`lua/autorun`, and by the time that the game calls a hook.
+
 Until the wiki has been synced, only misspellings and locals out of scope are reported.
 """
 
@@ -18,9 +21,12 @@ from toolgun_glua.link.spelling import Suggestion, suggest
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import (
+    FUNCTION_SHIFT,
+    INDEXED,
     OWNER,
     RECEIVER,
     SANDBOXES,
+    SETS_CLASS,
     SPELLS,
     TESTED,
     USES,
@@ -40,6 +46,13 @@ _FOREIGN_VALUES = {
     **dict.fromkeys(("True", "TRUE"), "true"),
     **dict.fromkeys(("False", "FALSE"), "false"),
     **dict.fromkeys(("Nil", "None", "null", "undefined"), "nil"),
+}
+_HOMES = {
+    "ENT": "An entity's file belongs in `lua/entities`.",
+    "SWEP": "A weapon's file belongs in `lua/weapons`.",
+    "TOOL": "A tool's file belongs in `lua/weapons/gmod_tool/stools`.",
+    "EFFECT": "An effect's file belongs in `lua/effects`.",
+    "GM": "Outside a gamemode's files, use `hook.Add`.",
 }
 _PREFIXED = re.compile(r"[A-Z]\w+_[A-Z]")
 """As in `Wire_CreateInputs`."""
@@ -63,6 +76,32 @@ def _check(check: Check) -> Iterator[Finding]:
     has_dependencies = any(_is_namespace(check, name) or check.tested(name) for name in undefined)
     for name, flat in undefined.items():
         yield from _report(check, name, flat, has_dependencies)
+    for name, flat in check.body.class_reads.items():
+        if name in _HOMES and TESTED not in flat[2::3]:
+            yield from _report_class_table(check, name, flat)
+
+
+def _report_class_table(check: Check, name: str, flat: list[int]) -> Iterator[Finding]:
+    source = check.source
+    if SETS_CLASS + name in source.summary.facts:
+        return
+    in_autorun = source.place.entry and source.place.virtual.lower().startswith("autorun/")
+    for offset, context, role in sites(flat):
+        if role not in (OWNER, RECEIVER, INDEXED) or not check.realms(context)[0]:
+            continue
+        if number := context >> FUNCTION_SHIFT:
+            hook = check.body.functions[number].attachment
+            # A gamemode's first hooks may run while files load.
+            if name != "GM" and hook.startswith("%") and check.hook_realms(hook):
+                problem = f"`{name}` is nil once this file has loaded. In a hook, use `self`."
+                yield Finding(offset, offset + len(name), RULE.name, "warning", problem)
+        elif in_autorun and not any(
+            not setter.from_game and not setter.place.stock
+            for setter, _ in check.facts(SETS_CLASS + name)
+        ):
+            problem = f"`{name}` is nil in `lua/autorun`. {_HOMES[name]}"
+            yield Finding(offset, offset + len(name), RULE.name, "warning", problem)
+            return
 
 
 def _may_exist(check: Check, name: str) -> bool:

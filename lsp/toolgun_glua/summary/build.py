@@ -12,6 +12,7 @@ from toolgun_glua.summary import loaders, taint, terms, traffic
 from toolgun_glua.summary.model import (
     DIALECT,
     RETURNS,
+    SETS_CLASS,
     SPELLS,
     TEXT,
     USES,
@@ -55,7 +56,9 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         registry.check_syntax(tree),
     )
     body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
-    body.unlisted = walker.unlisted
+    body.unlisted, body.class_reads = walker.unlisted, walker.class_reads
+    for name in sorted(tree.assigned_globals & walker.roots.keys()):
+        walker.facts[SETS_CLASS + name][Fact()] = None
     walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")
     facts = {key: list(found) for key, found in walker.facts.items()}
     return Summary(facts, walker.loads, msgspec.msgpack.encode(body)), tree

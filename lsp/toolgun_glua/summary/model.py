@@ -35,6 +35,8 @@ USES: Final = "!uses."
 """The files that read this global."""
 TESTS: Final = "!tests."
 """The files that test whether a global or member of this name exists."""
+SETS_CLASS: Final = "!sets."
+"""The files that give `ENT`, `GM` or one of their kin a value themselves."""
 RETURNS: Final = "!returns."
 """What the files of this name return."""
 FIRES: Final = "!fires."
@@ -183,6 +185,8 @@ class Body(Struct, array_like=True, gc=False):
     unlisted: dict[str, list[int]] = {}
     """Laid out as `reads`, for the editor alone: each `owner["name"]` that is read, and each write
     that `writes` files without its owner."""
+    class_reads: dict[str, list[int]] = {}
+    """Laid out as `reads`: where `ENT`, `GM` and their kin are read."""
 
 
 def sites(flat: list[int]) -> Iterator[tuple[int, Context, int]]:

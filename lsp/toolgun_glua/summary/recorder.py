@@ -42,6 +42,7 @@ class Recorder:
         self.reads: defaultdict[str, list[int]] = defaultdict(list)
         self.writes: defaultdict[str, list[int]] = defaultdict(list)
         self.unlisted: defaultdict[str, list[int]] = defaultdict(list)
+        self.class_reads: defaultdict[str, list[int]] = defaultdict(list)
         self.calls: defaultdict[str, list[CallSite]] = defaultdict(list)
         self.functions = [FunctionSite(0, len(tree.tokens.text), "", TOP_LEVEL, "")]
         self.function_nodes = [Function(0, len(tree.tokens.text), [], True, False, tree.body)]

@@ -117,6 +117,7 @@ class ExpressionWalker(Recorder, ABC):
         if self.module or term in self.roots:
             term = self.global_term(term)
             if node.name in self.roots or node.name == "_M":
+                self.class_reads[node.name] += (node.start, self.context, role)
                 return term
         self.reads[term] += (node.start, self.context, role)
         if role == TESTED:

@@ -42,6 +42,31 @@ def test_pasted_characters_and_other_languages_values_are_named(tmp_path):
     assert [word in it.message for word, it in zip(words, findings, strict=True)] == [True] * 4
 
 
+def test_class_tables_exist_only_while_their_files_load(tmp_path):
+    check(
+        tmp_path,
+        """
+        -- lua/autorun/server/misplaced.lua
+        SWEP.Base = "weapon_base" -- expect: undefined-global
+        SWEP.Slot = 1
+        function GM:Think() end -- expect: undefined-global
+        function AddSpeed() ENT.Speed = 1 end
+        if TOOL then TOOL.Name = "a" end
+        -- lua/autorun/server/by_hand.lua
+        ENT = {}
+        ENT.Type = "anim"
+        -- lua/entities/crate/init.lua
+        ENT.Speed = 1
+        function ENT:Think()
+            print(self.Speed)
+            print(ENT.Speed) -- expect: undefined-global
+        end
+        local function define() ENT.Mass = 1 end
+        define()
+        """,
+    )
+
+
 def test_other_addons_are_not_typos(tmp_path):
     findings = check(
         tmp_path,
