@@ -51,3 +51,4 @@ jobs:
       - run: python -m pip install "pip>=25.1"
       - run: python -m pip install --editable . --group dev
       - run: python -m pytest --quiet --numprocesses auto
+      - run: python -m pytest --quiet -m heavy -k zig_from_pip tests/install

@@ -113,6 +113,14 @@ def test_the_release_wheel_carries_every_module(tmp_path, toolgun_home):
         assert "Building" not in output
 
 
+@pytest.mark.skipif(sys.platform == "linux", reason="the install from git covers Linux")
+@pytest.mark.heavy
+@pytest.mark.timeout(900)
+def test_zig_from_pip_builds_on_this_system(tmp_path):
+    for target in ("win32", "win64") if sys.platform == "win32" else ("osx64",):
+        assert b"gmod13_open" in build.build_with_zig(target, tmp_path, print).read_bytes()
+
+
 @needs_wine
 @pytest.mark.heavy
 @pytest.mark.timeout(600)
