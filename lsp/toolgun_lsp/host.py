@@ -62,6 +62,13 @@ class Origin(NamedTuple):
     line: int
 
 
+class HookCost(NamedTuple):
+    line: int
+    realm: str
+    event: str
+    title: str
+
+
 class Result(NamedTuple):
     ok: bool
     text: str
@@ -77,6 +84,12 @@ class Games(Protocol):
 
     def errors(self) -> AsyncIterator[list[RaisedError]]:
         """All that still stand, at each change. For one reader."""
+
+    def hook_costs(self, path: Path, text: str) -> list[HookCost]:
+        """As last measured, on the lines of this text."""
+
+    def measurements(self) -> AsyncIterator[None]:
+        """Whenever hooks have been measured."""
 
     def dismiss_errors(self) -> None: ...
 

@@ -8,7 +8,7 @@ from toolgun_glua import realms
 from toolgun_glua.queries.game_errors import RULE
 from toolgun_glua.queries.running import realms_at
 from toolgun_glua.workspace import Workspace
-from toolgun_lsp.features.commands import DISMISS, RELOAD, RUN
+from toolgun_lsp.features.commands import CALL, DISMISS, RELOAD, RUN
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
 from toolgun_lsp.typed import on_current_text
@@ -47,7 +47,16 @@ def register(session: Session) -> None:
             return []
         await session.analysis.indexed.wait()
         found = await session.analysis.run(lambda it: _reload(it, document.path, uri, loaded))
-        return [types.CodeLens(types.Range(top, top), command) for command in found]
+        shown = [types.CodeLens(types.Range(top, top), command) for command in found]
+        for cost in session.host.games.hook_costs(document.path, document.text):
+            again, at = {"event": cost.event, "realm": cost.realm}, types.Position(cost.line, 0)
+            command = _command(cost.title, CALL, tool="perf_hook_cost", arguments=again)
+            shown.append(types.CodeLens(types.Range(at, at), command))
+        return shown
+
+    async def refresh_costs() -> None:
+        async for _ in session.host.games.measurements():
+            await session.server.workspace_code_lens_refresh_async(None)
 
     async def refresh_lenses() -> None:
         shown = 0
@@ -58,7 +67,7 @@ def register(session: Session) -> None:
 
     session.more_actions.append(actions)
     if session.capability("workspace.code_lens.refresh_support"):
-        session.background.append(refresh_lenses)
+        session.background += refresh_lenses, refresh_costs
 
 
 def _reload(workspace: Workspace, path: Path, uri: str, loaded: int) -> list[types.Command]:

@@ -17,6 +17,7 @@ COMMANDS = {
     "uninstall": "take toolgun out of the game again",
     "doctor": "check the installation, and say how to mend it",
     "run": "run Lua in the game",
+    "test": "run an addon's GLuaTest suites in the game",
     "map": "read, validate, compile and edit Hammer maps",
     "call": "call any of the agents' tools, or list them",
     "setup": "tell an editor or a coding agent about toolgun",

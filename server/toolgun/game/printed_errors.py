@@ -57,6 +57,22 @@ class PrintedErrors:
         return self._realm, LuaError(text, "" if self._tag == "ERROR" else self._tag, tuple(stack))
 
 
+def without_errors(lines: list[str]) -> list[str]:
+    """The lines of a console that are no part of a printed error."""
+    kept: list[str] = []
+    head = None
+    for line in lines:
+        if _FRAME.fullmatch(line) and head is not None:
+            del kept[head:]
+            continue
+        if _HEAD.fullmatch(line):
+            head = len(kept)
+        elif not line:
+            head = None
+        kept.append(line)
+    return kept
+
+
 class Echoes:
     """Pairs the hook's report of an error with the console's, whichever comes first."""
 

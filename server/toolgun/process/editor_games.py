@@ -19,7 +19,7 @@ from toolgun.process.services import Services
 from toolgun.tools import TOOLSETS, unknown_name
 from toolgun.tools.declare import Call, Connection, Reply, capped
 from toolgun_glua.queries.game_errors import RaisedError
-from toolgun_lsp.host import AgentListener, Ask, GameStatus, Origin, Result, Segment
+from toolgun_lsp.host import AgentListener, Ask, GameStatus, HookCost, Origin, Result, Segment
 
 ERROR_SECONDS: Final = 0.25
 CONSOLE_SECONDS: Final = 0.1
@@ -72,6 +72,13 @@ class EditorGames:
                     if placed != told:
                         yield (told := placed)
                     await asyncio.sleep(ERROR_SECONDS)
+
+    def hook_costs(self, path: Path, text: str) -> list[HookCost]:
+        found = self._services.hook_costs.in_file(path, text)
+        return [HookCost(it.line, it.realm, it.event, it.title) for it in found]
+
+    def measurements(self) -> AsyncIterator[None]:
+        return self._services.hook_costs.changes()
 
     def dismiss_errors(self) -> None:
         self._places.dismissed_at = time.time()

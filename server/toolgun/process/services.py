@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+from weakref import WeakKeyDictionary
 
 from toolgun.bundled import installed_version
 from toolgun.errors import ToolgunError
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
     from toolgun.maps.library import Library
     from toolgun.process.analysis import Analysis
     from toolgun.process.wiki_keeper import WikiKeeper
+    from toolgun.profiling.costs import HookCosts
     from toolgun.running.compiler import GameCompiler
     from toolgun.running.jobs import Jobs
+    from toolgun.testing.changes import Memory
     from toolgun.tools.declare import Connection
     from toolgun_glua.api.dump import RealmDump
     from toolgun_glua.api.view import Api
@@ -36,6 +39,8 @@ class Services:
         self.connections: list[Connection] = []
         self.tool_listeners: list[Callable[[str, str, Mapping[str, object]], None]] = []
         """Each hears the agent's name, the tool and its arguments before an agent runs a tool."""
+        self.verified: WeakKeyDictionary[Connection, Memory] = WeakKeyDictionary()
+        """What `verify` has told each caller."""
         self._started = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
@@ -127,6 +132,12 @@ class Services:
         from toolgun.running.compiler import GameCompiler
 
         return GameCompiler(self.games)
+
+    @cached_property
+    def hook_costs(self) -> HookCosts:
+        from toolgun.profiling.costs import HookCosts
+
+        return HookCosts()
 
     async def api(self) -> Api:
         """All layers of the API as they are now."""

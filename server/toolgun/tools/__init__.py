@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from toolgun.errors import ToolgunError
 
-TOOLSETS = ("core", "session", "files", "maps")
+TOOLSETS = ("core", "session", "files", "profile", "maps")
 
 MODULES: tuple[str, ...] = (
     "status",
@@ -22,6 +22,8 @@ MODULES: tuple[str, ...] = (
     "console",
     "errors",
     "events",
+    "testing",
+    "profiling",
     "maps",
     "maps_compile",
     "maps_hammer",

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import time
-from typing import TYPE_CHECKING
-
-from toolgun.game.error_log import LoggedError
+from toolgun.game.error_text import describe_error
 from toolgun.game.frames import Realm
 from toolgun.game.game import Game
-from toolgun.game.journal import StackFrame
 from toolgun.game.paths import WorkspacePaths
 from toolgun.tools.declare import Call, Reply, tool
 from toolgun.tools.live import Instance, live_reply, recall_game
-from toolgun.tools.paging import Cursor, Limit, check_cursor, clipped, fitting, page
+from toolgun.tools.paging import Cursor, Limit, check_cursor, fitting, page
 from toolgun.tools.resource import resource
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 
 @tool(toolset="core", read_only=True)
@@ -54,7 +47,7 @@ async def _listing(call: Call, game: Game, cursor: int, limit: int, realm: str) 
     if log.since(cursor, game.id, realm):
         paths = await call.services.analysis.query(WorkspacePaths.of)
     found = log.since(cursor, game.id, realm)
-    shown = fitting((_described(it, cursor, paths, call.services.root) for it in found), limit)
+    shown = fitting((describe_error(it, cursor, paths, call.services.root) for it in found), limit)
     more = len(found) - len(shown)
     return page(
         shown,
@@ -63,25 +56,3 @@ async def _listing(call: Call, game: Game, cursor: int, limit: int, realm: str) 
         lost="some errors may have been too old to keep" if log.has_lost(cursor, game.id) else "",
         empty="No new errors." if cursor else "No errors.",
     )
-
-
-def _described(logged: LoggedError, cursor: int, paths: WorkspacePaths, root: Path) -> str:
-    def place(frame: StackFrame) -> str:
-        path = paths.find(frame.file)
-        if path is None:
-            return f"{frame.file}:{frame.line} (not in the workspace)"
-        name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path
-        return f"{name}:{frame.line}"
-
-    message, origin = logged.error.message, logged.error.origin
-    if origin and paths.find(origin.file):
-        message = f"{place(origin)}: {message.partition(': ')[2]}"
-    times = f", {logged.count} times" if logged.count > 1 else ""
-    head = f"{logged.realm}{times}, {max(time.time() - logged.time, 0):.0f} s ago"
-    if logged.first < cursor:
-        return f"{head}, as before: {clipped(message.splitlines()[0] if message else '', 200)}"
-    lines = [f"{head}: {message}"]
-    for frame in logged.error.stack:
-        where = place(frame) if frame.line > 0 else frame.file
-        lines.append(f"  at {where} in {frame.function}" if frame.function else f"  at {where}")
-    return "\n".join(lines)

@@ -1,0 +1,31 @@
+"""A logged error as an agent reads it, with the workspace's names for its files."""
+
+import time
+from pathlib import Path
+
+from toolgun.game.error_log import LoggedError
+from toolgun.game.journal import StackFrame
+from toolgun.game.paths import WorkspacePaths
+from toolgun.tools.paging import clipped
+
+
+def describe_error(logged: LoggedError, cursor: int, paths: WorkspacePaths, root: Path) -> str:
+    def place(frame: StackFrame) -> str:
+        path = paths.find(frame.file)
+        if path is None:
+            return f"{frame.file}:{frame.line} (not in the workspace)"
+        name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path
+        return f"{name}:{frame.line}"
+
+    message, origin = logged.error.message, logged.error.origin
+    if origin and paths.find(origin.file):
+        message = f"{place(origin)}: {message.partition(': ')[2]}"
+    times = f", {logged.count} times" if logged.count > 1 else ""
+    head = f"{logged.realm}{times}, {max(time.time() - logged.time, 0):.0f} s ago"
+    if logged.first < cursor:
+        return f"{head}, as before: {clipped(message.splitlines()[0] if message else '', 200)}"
+    lines = [f"{head}: {message}"]
+    for frame in logged.error.stack:
+        where = place(frame) if frame.line > 0 else frame.file
+        lines.append(f"  at {where} in {frame.function}" if frame.function else f"  at {where}")
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""What the game spends on hooks, frames and net messages."""
