@@ -38,10 +38,14 @@ SETTINGS = {
     "remote.autoForwardPorts": False,
     "editor.scrollBeyondLastLine": False,
     "editor.stickyScroll.enabled": False,
+    "editor.autoClosingBrackets": "never",
+    "editor.lightbulb.enabled": "off",
+    "workbench.editor.useModal": "off",
+    "editor.hover.above": False,
     "git.enabled": False,
     "terminal.integrated.gpuAcceleration": "off",
-    "toolgun.path": str(Path(sys.executable).with_name("toolgun")),
 }
+PROGRAM = str(Path(sys.executable).with_name("toolgun"))
 SHOP = """\
 Shop = Shop or {}
 Shop.Discount = 0.25
@@ -62,7 +66,7 @@ end)
 
 // Ctrl+Alt+Enter runs a line in the game.
 
-return "Medkit costs " .. Shop.Price("medkit")
+Shop.Discount = 0.5 return Shop.Price("medkit")
 """
 
 
@@ -96,9 +100,10 @@ def serving(command, environment):
 
 @pytest.fixture
 def drive(built, tmp_path):
-    def run(scenario, folder, *, trusted=True, settings=(), path=None):
+    def run(scenario, folder, *, trusted=True, program=PROGRAM, path=None):
         own = tmp_path / "code"
-        write(own, {"data/User/settings.json": json.dumps(SETTINGS | dict(settings))})
+        write(own, {"data/User/settings.json": json.dumps(SETTINGS)})
+        write(own, {"data/Machine/settings.json": json.dumps({"toolgun.path": program})})
         environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "XDG_DATA_HOME": str(own)}
         # code-server takes the first Node on the PATH, and needs the one that came with it.
         folders = [str(editor("code-server").parent), *(path or os.get_exec_path())]
@@ -160,4 +165,4 @@ def test_it_waits_for_trust_and_takes_no_program_from_the_workspace(drive, addon
 def test_it_installs_the_program_that_it_carries(drive, addon):
     folders = [it for it in os.get_exec_path() if not Path(it, "toolgun").exists()]
     path = [str(Path(sys.base_prefix, "bin")), *folders]
-    drive("install", addon, settings={"toolgun.path": ""}, path=path)
+    drive("install", addon, program="", path=path)

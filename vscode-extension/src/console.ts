@@ -6,7 +6,7 @@ import { coloured, matching, type Place, places, plain } from "./terminal-text";
 
 const MOST_LINES = 2000;
 const LONGEST_LINE = 4000;
-const [DIM, RED, RESET] = ["\x1b[2m", "\x1b[31m", "\x1b[0m"];
+const [GREEN, RED, RESET] = ["\x1b[32m", "\x1b[31m", "\x1b[0m"];
 const [UP, DOWN, BACKSPACE, CTRL_C] = ["\x1b[A", "\x1b[B", "\x7f", "\x03"];
 
 async function openPlace({ path, line }: Place): Promise<void> {
@@ -58,7 +58,7 @@ export class GameConsole implements vscode.Pseudoterminal, vscode.TerminalLinkPr
   }
 
   echo(prompt: string, text: string): void {
-    this.add([`${DIM}${prompt} ${plain(text)}${RESET}`]);
+    this.add([`${GREEN}${prompt} ${plain(text)}${RESET}`]);
   }
 
   reply({ ok, text }: Reply): void {
@@ -122,7 +122,8 @@ export class GameConsole implements vscode.Pseudoterminal, vscode.TerminalLinkPr
   }
 
   provideTerminalLinks({ terminal, line }: vscode.TerminalLinkContext): Place[] {
-    return terminal === this.terminal ? places(line) : [];
+    if (terminal !== this.terminal) return [];
+    return places(line).map((place) => ({ ...place, tooltip: "Open in the editor" }));
   }
 
   handleTerminalLink(place: Place): Promise<void> {

@@ -80,7 +80,7 @@ export function activate(context: vscode.ExtensionContext): void {
         "toolgun.runOnServer": () => runSelection(server, output, "server"),
         "toolgun.runOnClient": () => runSelection(server, output, "client"),
         "toolgun.runInMenu": () => runSelection(server, output, "menu"),
-        "toolgun.reloadFile": (uri?: vscode.Uri) => reloadFile(server, output, uri),
+        "toolgun.reloadFile": (uri?: vscode.Uri) => reloadFile(server, uri),
         "toolgun.showConsole": () => output.show(true),
         "toolgun.searchWiki": () => wiki.search(),
         "toolgun.wikiBack": () => wiki.back(),

@@ -39,17 +39,14 @@ export async function runSelection(
     uri: document.uri.toString(),
     line: selection.start.line,
   };
-  output.reply(await server.command("run", { realm, code, ...place }));
+  output.reply(await server.command("run", { realm, code, printed: false, ...place }));
 }
 
-export async function reloadFile(
-  server: Server,
-  output: GameConsole,
-  clicked?: vscode.Uri,
-): Promise<void> {
-  const reply = await server.command("reload", {
-    uri: (clicked ?? activeEditor().document.uri).toString(),
-  });
-  output.show(false);
-  output.reply(reply);
+export async function reloadFile(server: Server, clicked?: vscode.Uri): Promise<void> {
+  const uri = (clicked ?? activeEditor().document.uri).toString();
+  const { ok, text } = await server.command("reload", { uri });
+  // A notification shows one line, and the status bar already names the game.
+  const outcome = text.replace(/^\[.*\]\n/, "");
+  if (!ok) throw new Error(outcome);
+  void vscode.window.showInformationMessage(outcome);
 }

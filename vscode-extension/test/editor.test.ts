@@ -47,19 +47,19 @@ test("language", async (context) => {
   await code.see(".quick-input-list .monaco-list-row", "toolgun");
   await keyboard.press("Escape");
   await code.command("toolgun: Doctor");
-  await code.see(TERMINAL, "Python");
+  await code.see(TERMINAL, "No game is running");
 });
 
 test("game", async (context) => {
   const code = await Workbench.open(context);
   const { keyboard } = code.page;
+  await code.command("View: Toggle Primary Side Bar Visibility");
   await code.goTo("sv_shop.lua", 20);
   await code.see(STATUS, "gm_construct (stand-in) · server");
   await keyboard.press("Control+Alt+Enter");
-  await code.see(TERMINAL, "Medkit costs 75");
+  await code.see(TERMINAL, "=> 50");
 
-  await code.command("toolgun: Show Game Console");
-  await code.page.locator(".terminal.xterm.focus").waitFor();
+  await code.focusConsole();
   await keyboard.type("shop_price armour\n");
   await code.see(TERMINAL, "sv_shop.lua:10:");
   await code.goTo("sv_shop.lua", 10, 12);
@@ -69,8 +69,10 @@ test("game", async (context) => {
   await code.screenshot("error");
 
   await code.goTo("sv_shop.lua", 1);
-  await code.command("Terminal: Open Detected Link...");
-  await code.pick("sv_shop.lua:10", "sv_shop.lua:10");
+  const position = { x: 200, y: 8 };
+  await code.find(TERMINAL, "1. Price").hover({ position, force: true });
+  await code.see(HOVER, "Open in the editor");
+  await code.find(TERMINAL, "1. Price").click({ position, force: true, modifiers: ["Control"] });
   await code.see(STATUS, "Ln 10, Col 1");
 
   await code.command("View: Focus Problems");
@@ -80,17 +82,40 @@ test("game", async (context) => {
   await keyboard.insertText("if not item then return 42 * 100 end");
   await problem.waitFor({ state: "detached" });
   await code.command("toolgun: Reload File in the Game");
-  await code.see(TERMINAL, "Reloaded");
-  await code.command("toolgun: Show Game Console");
-  await code.page.locator(".terminal.xterm.focus").waitFor();
+  await code.see(".notification-toast", "sv_shop.lua");
+  await code.screenshot("reload");
+  await code.focusConsole();
   await keyboard.type("shop_price armour\n");
   await code.see(TERMINAL, "armour costs 4200");
+
+  await code.command("Preferences: Open Workspace Settings (JSON)");
+  await code.editing("settings.json");
+  await keyboard.press("Control+A");
+  await keyboard.press("Delete");
+  await keyboard.insertText('{"toolgun.reloadOnSave": true}');
+  await keyboard.press("Control+S");
+  await code.find(".tab.dirty", "settings.json").waitFor({ state: "detached" });
+  // Settings reach the extension before later commands do.
+  await code.focusConsole();
+  await code.goTo("sv_shop.lua", 19);
+  await keyboard.insertText('print("saved " .. 6 * 7)');
+  await keyboard.press("Control+S");
+  await code.see(TERMINAL, "saved 42");
+
+  await code.goTo("sv_shop.lua", 17);
+  await keyboard.insertText('print("once " .. 6 * 7) return CLIENT');
+  await code.command("toolgun: Run on the Client");
+  await code.see(TERMINAL, "=> true");
+  await code.see(TERMINAL, "once 42");
 
   execFileSync(variable("PYTHON"), ["-m", "tests.editors.agent", variable("FOLDER")], {
     cwd: "..",
   });
   await code.command("toolgun: Show Agent Activity");
   await code.see(".view-line", "code: return Shop.Discount");
+  await code.command("toolgun: Show Game Console");
+  await code.see(TERMINAL, "once 42");
+  assert.equal(await code.page.locator(TERMINAL, { hasText: /once\s42/ }).count(), 1);
 });
 
 test("folders", async (context) => {

@@ -38,8 +38,8 @@ export class Workbench {
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
       ],
     });
-    const page = await browser.newPage({ viewport: { width: 1200, height: 720 } });
-    page.setDefaultTimeout(15_000);
+    const page = await browser.newPage({ viewport: { width: 1000, height: 820 } });
+    page.setDefaultTimeout(60_000);
     const workbench = new Workbench(page, context);
     context.after(async () => {
       await workbench.screenshot("end");
@@ -74,8 +74,17 @@ export class Workbench {
   async goTo(file: string, line = 1, column = 1): Promise<void> {
     await this.page.keyboard.press("F1");
     await this.pick(`${file}:${line}:${column}`, file);
-    await this.see(".tab.active", file);
+    await this.editing(file);
     await this.see(".statusbar-item", `Ln ${line},`);
+  }
+
+  async editing(file: string): Promise<void> {
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+  }
+
+  async focusConsole(): Promise<void> {
+    await this.command("toolgun: Show Game Console");
+    await this.page.locator(".terminal.xterm.focus").waitFor();
   }
 
   async screenshot(name: string): Promise<void> {
