@@ -18,6 +18,8 @@ def lay_out(root: Path, flavour: Flavour, addons: Iterable[Path] = ()) -> None:
     host = build_host(flavour)
     mod = root / "garrysmod"
     shutil.copytree(HERE / "garrysmod", mod)
+    if stock := os.environ.get("STANDIN_STOCK_LUA"):
+        _use_stock_libraries(Path(stock) / "includes", mod / "lua/includes")
     # Another process copies: a program that this one had open for writing when one of its threads
     # forked could not be started.
     run("cp", "-R", host / "bin", root)
@@ -37,6 +39,18 @@ def lay_out(root: Path, flavour: Flavour, addons: Iterable[Path] = ()) -> None:
         if link.exists():
             raise StandinError(f"two addons are named {link.name}")
         link.symlink_to(addon, target_is_directory=True)
+
+
+def _use_stock_libraries(stock: Path, fakes: Path) -> None:
+    """The game's own files replace the libraries. The lists of what loads stay the stand-in's."""
+    if not (stock / "modules/hook.lua").is_file():
+        raise StandinError(f"STANDIN_STOCK_LUA must name the game's lua folder, not {stock.parent}")
+    starts = ("init.lua", "init_menu.lua")
+    shutil.copytree(stock, fakes, dirs_exist_ok=True, ignore=shutil.ignore_patterns(*starts))
+    first = fakes / "init_menu.lua"
+    parts = [HERE / "stock_prelude.lua", first]
+    text = "".join(it.read_text(encoding="utf-8") for it in parts)
+    first.write_text(f'{text}include("extensions/util.lua")\n', encoding="utf-8")
 
 
 def install_toolgun(root: Path, flavour: Flavour, home: Path | None) -> None:

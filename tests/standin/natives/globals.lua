@@ -51,6 +51,7 @@ if not MENU then
         G["TYPE_" .. (name == "boolean" and "BOOL" or name:upper())] = id
     end
     G.TYPE_ENTITY, G.TYPE_VECTOR, G.TYPE_ANGLE, G.TYPE_CONVAR, G.TYPE_FILE = 9, 10, 11, 27, 34
+    G.TYPE_MATRIX, G.MAX_EDICT_BITS = 29, 13
 end
 
 function G.FindMetaTable(name)
