@@ -1,3 +1,4 @@
+-- luacheck: globals sql duplicator MENU_DLL
 -- Runs before the game's own libraries, with STANDIN_STOCK_LUA. They touch these as they load.
 local function nothing() end
 
