@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
+from io import StringIO
+from itertools import accumulate
 
 MAX_SIZE = 8 * 1024 * 1024
 TOO_LARGE = "This file is larger than 8 MB, the most that toolgun checks. Split it, or exclude it."
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PRIVATE_SHIFT = 0xF0000 - 0xD800
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\U000f0000-\U000f07ff]")
@@ -34,7 +35,8 @@ class LineIndex:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.starts = [0, *map(re.Match.end, _LINE_END.finditer(text))]
+        # The space makes a last line of what follows a final line break.
+        self.starts = [0, *accumulate(map(len, StringIO(text + " ", newline="")))][:-1]
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self.starts, offset) - 1

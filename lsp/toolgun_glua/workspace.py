@@ -25,6 +25,7 @@ from toolgun_glua.project.joined import NOTHING, Joined
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Checked, Placement, Source, Stamp
 from toolgun_glua.project.survey import Survey, scanned
+from toolgun_glua.project.texts import Texts
 from toolgun_glua.realms import ALL, Realms
 from toolgun_glua.rules import missing_asset, registry
 from toolgun_glua.settings import comments, verdict
@@ -36,7 +37,8 @@ from toolgun_glua.syntax.tree import Tree
 _SETTLED_NS: Final = 2_000_000_000
 """A file changed more recently than this can change again without a new timestamp."""
 _KEPT_TREES: Final = 4
-_KEPT_BODIES: Final = 64
+_KEPT_BODIES: Final = 8
+_KEPT_CHARACTERS: Final = 8_000_000
 
 T = TypeVar("T")
 
@@ -46,6 +48,15 @@ class _Buffer(Struct):
     disk: Stamp | None
     """The file as it was on disk when the editor last spoke."""
     superseded: bool = False
+
+
+def _folded(path: Path) -> str:
+    return os.path.normcase(str(path))
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """As `sorted` has them, in a tenth of its time."""
+    return sorted(paths, key=lambda path: _folded(path).replace(os.sep, "\0"))
 
 
 class Workspace:
@@ -69,6 +80,7 @@ class Workspace:
         self._trees: dict[Source, Tree] = {}
         self._bodies = lru_cache(_KEPT_BODIES)(lambda encoded: body_of(Summary({}, [], encoded)))
         self._derived: dict[Source, dict[object, Any]] = {}
+        self._texts = Texts(_KEPT_CHARACTERS)
         self._game: dict[Path, list[Source]] = {}
         self._game_fingerprint = ""
         self._unsaved = False
@@ -147,9 +159,11 @@ class Workspace:
         settings = [it.path for it in self._survey.faulty_settings()]
         if under is not None:
             folder, key = Path(os.path.abspath(under)), disk.key_of(under)
-            inside = key.rstrip(os.sep) + os.sep
+            inside, named_inside = (it.rstrip(os.sep) + os.sep for it in (key, _folded(folder)))
             sources = [
-                it for it in sources if it.key.startswith(inside) or it.path.is_relative_to(folder)
+                it
+                for it in sources
+                if it.key.startswith(inside) or (_folded(it.path) + os.sep).startswith(named_inside)
             ]
             if not sources and (named := self._joined.sources.get(key)) and not named.from_game:
                 sources = [named]
@@ -159,7 +173,7 @@ class Workspace:
                 for it in settings
                 if it.is_relative_to(folder) or (sources and folder.is_relative_to(it.parent))
             ]
-        return sorted([*(source.path for source in sources), *settings])
+        return _in_order([*(source.path for source in sources), *settings])
 
     def excluded(self) -> list[Path]:
         """The files under the roots that the settings leave out."""
@@ -173,11 +187,14 @@ class Workspace:
         if self.is_settings(path):
             return self._survey.settings[path].text
         source = self.source(path)
+        if (kept := self._texts.get(source)) is not None:
+            return kept
         try:
             text = self._current_text(source)
         except disk.Refused:
             return ""
         self._update(source, text)
+        self._texts.keep(source, text)
         return text
 
     def realms(self, path: Path) -> Realms:
@@ -200,17 +217,20 @@ class Workspace:
         if policy.excluded or source.from_game:
             return []
         self._settle()
-        if source.checked is None or source.checked.policy != policy:
+        checked = self._joined.verified(source)
+        if checked is None or checked.policy != policy:
             check = self.examine(source)
             findings = verdict.apply(registry.check_file(check), check, policy)
-            source.checked = Checked(findings, "\n" + "\n".join(check.needs) + "\n", policy)
+            needs = "\n" + "\n".join(check.needs) + "\n"
+            checked = source.checked = Checked(findings, needs, policy)
             self._unsaved = True
-        return source.checked.findings
+        return checked.findings
 
     def stale(self) -> list[Path]:
         """The files whose findings have to be worked out again."""
         self._settle()
-        return sorted(
+        self._joined.verify_all()
+        return _in_order(
             it.path for it in self._reported() if not it.checked or it.checked.policy != it.policy
         )
 
@@ -327,6 +347,7 @@ class Workspace:
 
     def _remove(self, source: Source) -> None:
         self._joined.remove(source)
+        self._texts.forget(source)
         self._trees.pop(source, None)
         self._derived.pop(source, None)
         self._unsaved = True
@@ -404,5 +425,6 @@ class Workspace:
     def save_cache(self) -> None:
         if self._cache and self._unsaved:
             self._settle()
+            self._joined.verify_all()
             self._cache.save(Snapshot.of(self._joined.conditions, self._own()))
             self._unsaved = False

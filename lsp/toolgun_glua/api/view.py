@@ -38,6 +38,8 @@ class Api:
 
     def get(self, group: str, name: str) -> Entry | None:
         """The entry, with `realms` 0 if the game lacks it wherever it is documented."""
+        if (members := self._members.get(group)) is not None:
+            return members.get(name)
         try:
             return self._entries[group, name]
         except KeyError:

@@ -1,5 +1,6 @@
 """One file under examination: its summary joined with the workspace, as the rules see it."""
 
+import weakref
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -55,7 +56,8 @@ class Check(Resolver):
 
     @cached_property
     def messages(self) -> Messages:
-        return Messages(self)
+        # With no cycle, a check and the bodies that it read are freed as soon as it is done.
+        return Messages(weakref.proxy(self))
 
     def body_of(self, source: Source) -> Body:
         """Asking for another file's body makes this check depend on every edit of that file."""

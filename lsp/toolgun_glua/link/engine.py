@@ -6,6 +6,7 @@ from typing import Final
 
 from toolgun_glua.api.model import EVENTS, TYPES, Entry
 from toolgun_glua.api.view import Api
+from toolgun_glua.link.spelling import Lexicon
 
 STRUCTURE: Final = "Structures/"
 PRIMITIVES: Final = frozenset(("nil", "boolean", "number", "string", "table", "function", "thread"))
@@ -17,6 +18,20 @@ class Engine:
         self.api = api
         self._lineages: dict[str, tuple[str, ...]] = {}
         self._options: dict[str, tuple[str, ...]] = {}
+        self._lexicons: dict[str, Lexicon] = {}
+
+    def lexicon(self, group: str) -> Lexicon:
+        if group not in self._lexicons:
+            self._lexicons[group] = Lexicon(self.api.members(group))
+        return self._lexicons[group]
+
+    @cached_property
+    def class_member_lexicon(self) -> Lexicon:
+        return Lexicon(self.class_members)
+
+    @cached_property
+    def field_lexicon(self) -> Lexicon:
+        return Lexicon(self.field_names)
 
     def lineage(self, name: str) -> tuple[str, ...]:
         """A type and its ancestors, nearest first."""

@@ -1,14 +1,19 @@
 """Every file's facts, by key, kept up to date one file at a time."""
 
 from bisect import insort
+from collections import defaultdict
 from collections.abc import Collection
 from operator import attrgetter
 
+from toolgun_glua.link.spelling import Lexicon
 from toolgun_glua.project.source import Source
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import Fact
 
 _BY_KEY = attrgetter("key")
+_MANY_HOLDERS = 8
+_NO_GLOBALS = "$#%!"
+"""Keys that start with these and have no dot are functions, local tables, classes and notes."""
 
 
 def need_for(key: str) -> str:
@@ -25,25 +30,39 @@ class Index:
         self.holders: dict[str, list[Source]] = {}
         """The files with facts under each key, in a fixed order."""
         self._children: dict[str, set[str]] | None = None
+        self._lexicons: dict[str, Lexicon] = {}
+        self._gathered: dict[str, list[tuple[Source, Fact]]] = {}
+
+    def facts(self, key: str) -> list[tuple[Source, Fact]]:
+        """The list may be shared, so it must not be changed."""
+        found = self._gathered.get(key)
+        if found is None:
+            holders = self.holders.get(key, ())
+            found = [(source, fact) for source in holders for fact in source.summary.facts[key]]
+            if len(holders) > _MANY_HOLDERS:
+                self._gathered[key] = found
+        return found
 
     def replace(
         self, source: Source, old: dict[str, list[Fact]], new: dict[str, list[Fact]]
     ) -> set[str]:
         """Swap one file's facts, and return the needs that this touches."""
-        touched = {need_for(key) for key, facts in new.items() if old.get(key) != facts}
         gone = old.keys() - new.keys()
-        touched.update(map(need_for, gone))
+        touched = set()
+        for key in (*gone, *(key for key, facts in new.items() if old.get(key) != facts)):
+            touched.add(need_for(key))
+            self._gathered.pop(key, None)
         for key in gone:
             self.holders[key].remove(source)
             if not self.holders[key]:
                 del self.holders[key]
-                touched.add(self._relist(key))
+                touched.update(self._relist(key))
         for key in new.keys() - old.keys():
             if key in self.holders:
                 insort(self.holders[key], source, key=_BY_KEY)
             else:
                 self.holders[key] = [source]
-                touched.add(self._relist(key))
+                touched.update(self._relist(key))
         return touched
 
     def add_all(self, sources: Collection[Source]) -> None:
@@ -60,17 +79,35 @@ class Index:
     def needs_of(self, source: Source) -> set[str]:
         return set(map(need_for, source.summary.facts))
 
-    def _relist(self, key: str) -> str:
+    def _relist(self, key: str) -> list[str]:
+        """Note that a key has come or gone, and return the need that this touches, if any."""
         owner, _, name = key.rpartition(".")
+        if not owner and name[:1] in _NO_GLOBALS:
+            return []
         if self._children is not None:
-            self._children.setdefault(owner, set()).symmetric_difference_update((name,))
-        return owner + "."
+            siblings = self._children.setdefault(owner, set())
+            siblings ^= {name}
+            if not siblings:
+                del self._children[owner]
+                self._lexicons.pop(owner, None)
+            elif lexicon := self._lexicons.get(owner):
+                (lexicon.add if name in siblings else lexicon.discard)(name)
+        return [owner + "."]
 
     def children(self, owner: str) -> Collection[str]:
-        """The last names of the keys directly under `owner`."""
+        """The last names of the keys directly under `owner`. Those of "" are the globals."""
         if self._children is None:
-            self._children = {}
+            children = self._children = defaultdict(set)
             for key in self.holders:
                 above, _, name = key.rpartition(".")
-                self._children.setdefault(above, set()).add(name)
+                if above or name[:1] not in _NO_GLOBALS:
+                    children[above].add(name)
         return self._children.get(owner, ())
+
+    def lexicon(self, owner: str) -> Lexicon:
+        """The children, for finding a misspelt one."""
+        if owner not in self._lexicons:
+            if not (names := self.children(owner)):
+                return Lexicon(())
+            self._lexicons[owner] = Lexicon(names)
+        return self._lexicons[owner]

@@ -10,6 +10,7 @@ from typing import Final
 from toolgun_glua.api.model import TYPES, Entry, Param, Signature
 from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE, Engine
 from toolgun_glua.link.index import Index, need_for
+from toolgun_glua.link.spelling import Lexicon
 from toolgun_glua.link.values import MISSING, UNKNOWN, Scope, Value, is_documented, union
 from toolgun_glua.project.source import Source
 from toolgun_glua.realms import ALL
@@ -47,13 +48,16 @@ class Resolver:
         return self.index.holders.get(key, [])
 
     def facts(self, key: str) -> list[tuple[Source, Fact]]:
-        return [
-            (source, fact) for source in self.holders(key) for fact in source.summary.facts[key]
-        ]
+        self.needs.add(need_for(key))
+        return self.index.facts(key)
 
     def children(self, owner: str) -> Collection[str]:
         self.needs.add(owner + ".")
         return self.index.children(owner)
+
+    def lexicon(self, owner: str) -> Lexicon:
+        self.needs.add(owner + ".")
+        return self.index.lexicon(owner)
 
     def resolve(self, term: str) -> Value:
         value = self._values.get(term)

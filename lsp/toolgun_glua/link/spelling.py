@@ -1,7 +1,7 @@
 """Deciding whether a name is a slip for another."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -115,12 +115,42 @@ def words(name: str) -> list[str]:
     return _WORDS.findall(name)
 
 
-def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
+class Lexicon:
+    """Names in lower case and by length, so that a search among many is quick."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._by_length: dict[int, dict[str, str]] = {}
+        for name in names:
+            self.add(name)
+
+    def add(self, name: str) -> None:
+        if name[:1].isidentifier() or not name.isascii():
+            lower = name.lower()
+            self._by_length.setdefault(len(lower), {})[name] = lower
+
+    def discard(self, name: str) -> None:
+        self._by_length.get(len(name.lower()), {}).pop(name, None)
+
+    def near(self, name: str, reach: int) -> Iterator[tuple[str, int]]:
+        """Each name within so many keystrokes, whatever its case, and their number."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        lower = name.lower()
+        for length in range(len(lower) - reach, len(lower) + reach + 1):
+            if names := self._by_length.get(length):
+                for _, distance, found in process.extract(
+                    lower, names, scorer=OSA.distance, score_cutoff=reach, limit=None
+                ):
+                    yield found, distance
+
+
+def suggest(name: str, *pools: Lexicon | Iterable[str]) -> Suggestion | None:
     """The likeliest intended name. Earlier pools win ties."""
-    from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
     reach = 1 if len(name) < 5 else 2 if len(name) < 12 else 3
+    lexicons = (pool if isinstance(pool, Lexicon) else Lexicon(pool) for pool in pools)
     ranked = [
         (
             not _is_slip(name, candidate, distance),
@@ -129,16 +159,9 @@ def suggest(name: str, *pools: Collection[str]) -> Suggestion | None:
             order,
             candidate,
         )
-        for order, pool in enumerate(pools)
-        for candidate, distance, _ in process.extract(
-            name,
-            list(pool),
-            scorer=OSA.distance,
-            processor=str.lower,
-            score_cutoff=reach,
-            limit=None,
-        )
-        if candidate != name and (candidate[0].isidentifier() or not candidate.isascii())
+        for order, lexicon in enumerate(lexicons)
+        for candidate, distance in lexicon.near(name, reach)
+        if candidate != name
     ]
     if not ranked or len(name) < 3:
         return None

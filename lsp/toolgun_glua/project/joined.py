@@ -1,18 +1,21 @@
 """The summaries of all files, joined, and the bookkeeping of which findings a change outdates.
 
 A file is checked again only if its last check looked up a name whose facts have changed since.
+That is found out when its findings are next wanted, so an edit costs the same at any size.
 """
 
 from collections.abc import Iterable
+from itertools import islice, repeat
 from typing import Final
 
 from toolgun_glua.link.index import Index
 from toolgun_glua.project.loading import LoadGraph
-from toolgun_glua.project.source import Source
+from toolgun_glua.project.source import Checked, Source
 from toolgun_glua.summary.model import Summary
 
-_MANY_CHANGES: Final = 400
-"""Above this many changed names, checking every file is quicker than finding which to check."""
+_KEPT_CHANGES: Final = 2000
+_FEW_NAMES: Final = 16
+"""For so many, searching a file's needs is quicker than splitting them."""
 NOTHING: Final = Summary({}, [], b"")
 """The summary of a file that has not been read."""
 
@@ -25,6 +28,9 @@ class Joined:
         self._index: Index | None = None
         self._graph: LoadGraph | None = None
         self._touched: set[str] = set()
+        self._changes: dict[str, int] = {}
+        """For each name, the number of the last change that touched it. The oldest are first."""
+        self._last_change = 0
 
     @property
     def index(self) -> Index:
@@ -66,17 +72,38 @@ class Joined:
                     source.placement, source.checked = placement, None
                     if conditions == self.conditions:
                         self._touched.update(self.index.needs_of(source))
-        if conditions != self.conditions or len(self._touched) > _MANY_CHANGES:
+        if conditions != self.conditions:
             self.conditions = conditions
             for source in self.sources.values():
                 source.checked = None
         elif self._touched:
-            marks = [f"\n{name}\n" for name in self._touched]
-            for source in self.sources.values():
-                if source.checked and any(map(source.checked.needs.__contains__, marks)):
-                    source.checked = None
+            self._last_change += 1
+            for name in self._touched:
+                self._changes.pop(name, None)
+                self._changes[name] = self._last_change
+            if len(self._changes) > _KEPT_CHANGES:
+                self.verify_all()
         self._touched.clear()
         return self._graph
+
+    def verified(self, source: Source) -> Checked | None:
+        """The file's findings, unless a settled change has outdated them."""
+        if source.checked and source.verified < self._last_change:
+            changes, needs, since = self._changes, source.checked.needs, source.verified
+            names = [it for it in islice(reversed(changes), _FEW_NAMES) if changes[it] > since]
+            if len(names) < _FEW_NAMES:
+                is_outdated = any(f"\n{name}\n" in needs for name in names)
+            else:
+                is_outdated = max(map(changes.get, needs.split("\n"), repeat(0))) > since
+            if is_outdated:
+                source.checked = None
+        source.verified = self._last_change
+        return source.checked
+
+    def verify_all(self) -> None:
+        for source in self.sources.values():
+            self.verified(source)
+        self._changes.clear()
 
     def _loads_changed(self) -> None:
         self._graph = None

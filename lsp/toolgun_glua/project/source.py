@@ -78,3 +78,5 @@ class Source(Struct, eq=False):
     """None until the settings have been applied."""
     from_game: bool = False
     """A file of the installed game. It is never checked, and the API overrules it."""
+    verified: int = 0
+    """The last of the workspace's changes that `checked` has been held against."""

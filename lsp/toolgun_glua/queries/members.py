@@ -123,11 +123,13 @@ def _last(items: list[str], item: str) -> int:
 def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, list[Site]]:
     """Every use of the name on any owner, by term."""
     found: dict[str, list[Site]] = {}
-    needle, suffix = name.encode(errors="replace"), "." + name
+    suffix = "." + name
+    # In the encoded body, a term that ends in the name is followed by the head of a list.
+    needle = re.compile(re.escape(name.encode(errors="replace")) + rb"[\x90-\x9f\xdc\xdd]")
     for source in sources:
-        if needle not in source.summary.body:
+        if not needle.search(source.summary.body):
             continue
-        body = reader.body(source)
+        body = reader.mentions(source)
         for listed in (body.reads, body.unlisted):
             for term in [it for it in listed if it.endswith(suffix) or it == name]:
                 found.setdefault(term, []).extend(
@@ -140,7 +142,7 @@ def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, lis
 
 
 def writes(reader: Reader, source: Source, key: str) -> list[Site]:
-    flat, name = reader.body(source).writes.get(key, []), terms.last_name(key)
+    flat, name = reader.mentions(source).writes.get(key, []), terms.last_name(key)
     places = zip(flat[::2], flat[1::2], strict=True)
     return [_site(reader, source, name, at, context, model.WRITTEN) for at, context in places]
 
@@ -218,7 +220,7 @@ def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> It
         if len(holders) == max_files:
             break
     for source, term in [it for it in holders if holders[it]] or holders:
-        loose = model.sites(reader.body(source).unlisted.get(term, []))
+        loose = model.sites(reader.mentions(source).unlisted.get(term, []))
         found = [_site(reader, source, name, *it) for it in loose if it[2] == model.WRITTEN]
         sure = holders[source, term]
         yield from (replace(it, sure=sure) for it in found + writes(reader, source, term))
@@ -333,7 +335,7 @@ class Group:
         prefixes = [".".join(parts[: depth + 1]) for depth in range(len(parts))]
         holders = list(reader.check.holders(root if root[0] == "#" else USES + root))
         for source in holders:
-            reads = reader.body(source).reads
+            reads = reader.mentions(source).reads
             if any(not _HANDED_ON.isdisjoint(reads.get(it, [])[2::3]) for it in prefixes):
                 return True
         return root[0] == "#" and any(_local_is_handed_on(reader, it, root) for it in holders)

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from toolgun_glua.project.source import Source
 from toolgun_glua.realms import SHARED, Realms
-from toolgun_glua.summary.model import TOP_LEVEL, Body, Context
+from toolgun_glua.summary.build import mentions_of
+from toolgun_glua.summary.model import TOP_LEVEL, Body, Context, Mentions
 from toolgun_glua.syntax.tree import Tree
 from toolgun_glua.text import LineIndex, printable
 from toolgun_glua.workspace import Workspace
@@ -53,6 +54,7 @@ class Reader:
         self.workspace = workspace
         self.source = workspace.source(path)
         self._texts = {self.source: workspace.text(path)}
+        self._mentions: dict[Source, Mentions] = {}
         self.check = workspace.examine(self.source)
 
     @classmethod
@@ -74,6 +76,14 @@ class Reader:
         # Reading the text first brings the summary up to date, so that their offsets agree.
         self.text(source)
         return self.workspace.body(source)
+
+    def mentions(self, source: Source) -> Mentions:
+        if source is self.source:
+            return self.check.body
+        if source not in self._mentions:
+            self.text(source)
+            self._mentions[source] = mentions_of(source.summary)
+        return self._mentions[source]
 
     def tree(self, source: Source) -> Tree:
         self.text(source)

@@ -95,6 +95,8 @@ def check_code_in_strings(reader: Reader, group: Group) -> None:
 def check_bindings(reader: Reader, edits: list[Edit], old: str, new: str) -> None:
     """Parse the result: every name must still mean the variable that it meant."""
     before, text = reader.tree(reader.source), reader.text(reader.source)
+    if new != "self" and portable(new) not in before.tokens.texts:
+        return
     pieces: list[str] = []
     done = 0
     for edit in edits:

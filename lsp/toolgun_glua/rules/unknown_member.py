@@ -8,11 +8,11 @@ A member that the code tests for is not reported.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.link.spelling import Suggestion, suggest
+from toolgun_glua.link.spelling import Lexicon, Suggestion, suggest
 from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.link.values import Scope, Value
 from toolgun_glua.rules.rule import Rule, did_you_mean
@@ -96,9 +96,11 @@ def _anywhere(check: Check, name: str, called: bool) -> Suggestion | None:
         return None
     engine = check.engine
     known = (
-        (engine.class_members, check.api.members("string.")) if called else (engine.field_names,)
+        (engine.class_member_lexicon, engine.lexicon("string."))
+        if called
+        else (engine.field_lexicon,)
     )
-    suggestion = suggest(name, check.children(NAMED[:-1]), *known)
+    suggestion = suggest(name, check.lexicon(NAMED[:-1]), *known)
     return suggestion if suggestion and suggestion.slip else None
 
 
@@ -181,8 +183,8 @@ def _is_library(check: Check, owner_term: str, owner: Value, scope: Scope) -> bo
     )
 
 
-def _members(check: Check, scope: Scope) -> list[Collection[str]]:
-    return [*map(check.children, scope.tables), *map(check.api.members, _groups(check, scope))]
+def _members(check: Check, scope: Scope) -> list[Lexicon]:
+    return [*map(check.lexicon, scope.tables), *map(check.engine.lexicon, _groups(check, scope))]
 
 
 def _label(owner_term: str, owner: Value, scope: Scope) -> str:

@@ -20,6 +20,7 @@ from toolgun_glua.summary.model import (
     Fact,
     Load,
     LocalSite,
+    Mentions,
     Summary,
 )
 from toolgun_glua.summary.recorder import Identity
@@ -31,6 +32,7 @@ from toolgun_glua.text import MAX_SIZE, TOO_LARGE, portable
 
 _MAX_NAME: Final = 64
 _BODY_DECODER: Final = msgspec.msgpack.Decoder(Body)
+_MENTIONS_DECODER: Final = msgspec.msgpack.Decoder(Mentions)
 
 
 def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
@@ -45,6 +47,7 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
     body = Body(
         walker.reads,
         walker.writes,
+        walker.unlisted,
         walker.calls,
         walker.functions,
         [LocalSite(it.name, it.start, it.visible_from, it.visible_to) for it in tree.locals],
@@ -56,7 +59,7 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         registry.check_syntax(tree),
     )
     body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
-    body.unlisted, body.class_reads = walker.unlisted, walker.class_reads
+    body.class_reads = walker.class_reads
     for name in sorted(tree.assigned_globals & walker.roots.keys()):
         walker.facts[SETS_CLASS + name][Fact()] = None
     walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")
@@ -67,12 +70,16 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
 def refusal(reason: str) -> Summary:
     """The summary of a file that is not read."""
     finding = Finding(0, 0, "unreadable-file", "error", reason)
-    body = Body({}, {}, {}, [], [], [], [], "", [], [finding], [])
+    body = Body({}, {}, {}, {}, [], [], [], [], "", [], [finding], [])
     return Summary({}, [], msgspec.msgpack.encode(body))
 
 
 def body_of(summary: Summary) -> Body:
     return _BODY_DECODER.decode(summary.body)
+
+
+def mentions_of(summary: Summary) -> Mentions:
+    return _MENTIONS_DECODER.decode(summary.body)
 
 
 def _finish_facts(walker: Walker) -> None:

@@ -160,11 +160,19 @@ class Exposure(Struct, array_like=True, gc=False):
     """The kind of harm, or an empty string when that depends on what the callee does."""
 
 
-class Body(Struct, array_like=True, gc=False):
+class Mentions(Struct, array_like=True, gc=False):
+    """The start of a `Body`, which is all that a search for a name has to decode."""
+
     reads: dict[str, list[int]]
     """For each global and member: the offset, context and role of each read, in a flat list."""
     writes: dict[str, list[int]]
     """For each global and member: the offset and context of each assignment, in a flat list."""
+    unlisted: dict[str, list[int]]
+    """Laid out as `reads`, for the editor alone: each `owner["name"]` that is read, and each write
+    that `writes` files without its owner."""
+
+
+class Body(Mentions, array_like=True, gc=False):
     calls: dict[str, list[CallSite]]
     functions: list[FunctionSite]
     """The file itself comes first."""
@@ -182,9 +190,6 @@ class Body(Struct, array_like=True, gc=False):
     spots: dict[str, list[int]] = {}
     """For each function that uses the net library: the start and end of each of its steps."""
     exposures: list[Exposure] = []
-    unlisted: dict[str, list[int]] = {}
-    """Laid out as `reads`, for the editor alone: each `owner["name"]` that is read, and each write
-    that `writes` files without its owner."""
     class_reads: dict[str, list[int]] = {}
     """Laid out as `reads`: where `ENT`, `GM` and their kin are read."""
 

@@ -5,7 +5,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec import Struct, field
 
@@ -224,14 +226,24 @@ def descendants(nodes: list[Node]) -> Iterator[Node]:
 def path_to(tree: Tree, offset: int) -> list[Node]:
     """The nodes that cover an offset, outermost first."""
 
-    def covering(nodes: list[Node]) -> list[Node]:
-        touching = [node for node in nodes if node.start <= offset <= node.end]
-        touching.sort(key=lambda node: (node.end == offset, node.end - node.start))
-        return touching
-
     path: list[Node] = []
-    candidates = covering(tree.body)
+    candidates = _touching(tree.body, offset)
     while candidates:
-        path.append(candidates[0])
-        candidates = covering(list(children(candidates[0])))
+        node = min(candidates, key=lambda it: (it.end == offset, it.end - it.start))
+        path.append(node)
+        candidates = [it for part in _parts(node) for it in _touching(part, offset)]
     return path
+
+
+def _parts(node: Node) -> Iterator[list[Node]]:
+    for name in () if isinstance(node, (Name, Local)) else node.__struct_fields__[2:]:
+        value = getattr(node, name)
+        if isinstance(value, (Node, list)):
+            yield value if isinstance(value, list) else [value]
+
+
+def _touching(siblings: list[Node], offset: int) -> list[Node]:
+    first = last = bisect_right(siblings, offset, key=attrgetter("start"))
+    while first and siblings[first - 1].end >= offset:
+        first -= 1
+    return siblings[first:last]
