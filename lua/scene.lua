@@ -3,6 +3,7 @@ local agent = ...
 local guard = agent.import("core/guard")
 
 local ADDON_SECONDS = 5
+local MAX_PITCH = 89
 local scene = {}
 
 function scene.vector(list)
@@ -11,6 +12,12 @@ end
 
 function scene.angle(list)
 	return Angle(list[1], list[2], list[3])
+end
+
+--- The nearest angle that a player can look along.
+function scene.view(angle)
+	angle:Normalize()
+	return Angle(math.max(-MAX_PITCH, math.min(angle.p, MAX_PITCH)), angle.y, 0)
 end
 
 function scene.number(value)
@@ -32,8 +39,9 @@ function scene.listen(request, event, listener)
 end
 
 --- Runs `body`, which calls into an addon, under a time limit. Returns its first value.
-function scene.guarded(body)
-	local ran = guard.run(body, ADDON_SECONDS, "flush")
+--- `compiled` is as for `guard.run`.
+function scene.guarded(body, compiled)
+	local ran = guard.run(body, ADDON_SECONDS, compiled)
 	if ran.values then return ran.values[1] end
 	local message = type(ran.error) == "string" and ran.error or "an error that is a " .. type(ran.error)
 	agent.fail(ran.timed_out and "budget_exceeded" or "lua_error", message)

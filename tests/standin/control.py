@@ -147,6 +147,10 @@ class StandinGame:
         """Open the escape menu of a single-player game: the client and server stop thinking."""
         self._request("set", "paused", paused)
 
+    def minimise(self, minimised: bool = True) -> None:
+        """Minimise the window: the game goes on, and draws no frame."""
+        self._request("set", "minimised", minimised)
+
     def hibernate(self, empty: bool = True) -> None:
         """Count the server as empty, or not. An empty one thinks only with sv_hibernate_think."""
         self._request("set", "empty", empty)

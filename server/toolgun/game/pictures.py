@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, Literal, TypeAlias
 
@@ -11,7 +12,6 @@ from toolgun.game.errors import GameError
 from toolgun.game.game import Game
 
 Format: TypeAlias = Literal["jpeg", "png"]
-Area: TypeAlias = tuple[int, int, int, int]
 
 WIDTH: Final = 1280
 HEIGHT: Final = 720
@@ -41,7 +41,7 @@ class Encoding:
 
 class Captured(msgspec.Struct):
     data: bytes
-    area: Area
+    area: list[int]
     screen: tuple[int, int]
 
 
@@ -49,7 +49,7 @@ async def take_screenshot(
     game: Game,
     encoding: Encoding | None = None,
     *,
-    region: Area | None = None,
+    region: Sequence[int] | None = None,
     panel: str | None = None,
 ) -> Picture:
     """The next frame, or a part of it enlarged. Raises GameError, which says why there is none."""
@@ -59,7 +59,7 @@ async def take_screenshot(
     args = {"format": "png" if is_part else encoding.format, "region": region, "panel": panel}
     captured = await game.call("client", "screenshot", args, returns=Captured)
     screen = "the {}x{} screen".format(*captured.screen)
-    subject = f"{list(captured.area)} of {screen}" if is_part else screen
+    subject = f"{captured.area} of {screen}" if is_part else screen
     return await asyncio.to_thread(fit, captured.data, encoding, subject, enlarge=is_part)
 
 

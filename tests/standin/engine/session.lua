@@ -124,6 +124,10 @@ function session.connect(address)
     join(address)
 end
 
+function session.resume()
+    session.paused = false
+end
+
 function session.single_player()
     return session.hosting and not host.dedicated and session.max_players == 1
 end

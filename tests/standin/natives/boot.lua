@@ -7,8 +7,8 @@ local host = ...
 
 local AREAS = {
     all = "globals output scripts console timer vector files util system loading",
-    client = "game entities players net screen",
-    server = "game entities players net",
+    client = "game entities players bodies traces movement sound net screen",
+    server = "game entities players bodies traces movement sound net",
     menu = "menu screen",
 }
 local REMOVED = {

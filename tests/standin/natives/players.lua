@@ -84,6 +84,7 @@ if SERVER then
             return spawn(add_player(native.check(nick, "string", 1), true))
         end
         output.warn("Cannot create a player bot: the server is full\n")
+        return G.NULL
     end
 
     function events.add_bot()

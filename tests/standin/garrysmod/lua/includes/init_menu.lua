@@ -12,3 +12,6 @@ include("extensions/string.lua")
 include("extensions/table.lua")
 include("extensions/math.lua")
 include("extensions/file.lua")
+if CLIENT then
+    include("extensions/panels.lua")
+end
