@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from toolgun.errors import ToolgunError
 
-TOOLSETS = ("core", "session", "files", "profile", "maps")
+TOOLSETS = ("core", "session", "files", "world", "seeing", "playing", "profile", "maps")
 
 MODULES: tuple[str, ...] = (
     "status",
@@ -24,6 +24,9 @@ MODULES: tuple[str, ...] = (
     "events",
     "testing",
     "profiling",
+    "world",
+    "seeing",
+    "playing",
     "maps",
     "maps_compile",
     "maps_hammer",
