@@ -3,8 +3,9 @@
 import * as vscode from "vscode";
 import { Agents } from "./agents";
 import { GameConsole } from "./console";
-import { Lifecycle, showError } from "./lifecycle";
+import { Lifecycle } from "./lifecycle";
 import { reloadFile, runSelection } from "./live";
+import { showError } from "./messages";
 import { Program, runInTerminal } from "./program";
 import { Projects } from "./projects";
 import { Server } from "./server";

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
+import { showError } from "./messages";
 import type { Program } from "./program";
 import type { Projects } from "./projects";
 import type { Server } from "./server";
@@ -13,10 +14,6 @@ interface Parts {
   server: Server;
   status: Status;
   agents: Agents;
-}
-
-export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(error instanceof Error ? error.message : String(error));
 }
 
 async function offer(message: string, action: string): Promise<void> {

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { GameConsole } from "./console";
+import { notify } from "./messages";
 import type { Server } from "./server";
 
 const REALMS = ["server", "client", "menu"];
@@ -47,6 +48,5 @@ export async function reloadFile(server: Server, clicked?: vscode.Uri): Promise<
   const { ok, text } = await server.command("reload", { uri });
   // A notification shows one line, and the status bar already names the game.
   const outcome = text.replace(/^\[.*\]\n/, "");
-  if (!ok) throw new Error(outcome);
-  void vscode.window.showInformationMessage(outcome);
+  notify(ok ? `Reloaded ${outcome}` : outcome, !ok);
 }

@@ -6,7 +6,10 @@ import {
   type InitializeParams,
   LanguageClient,
   type LanguageClientOptions,
+  MessageType,
+  ShowMessageNotification,
 } from "vscode-languageclient/node";
+import { notify } from "./messages";
 import { NEUTRAL_FOLDER } from "./program";
 import type { Projects } from "./projects";
 import type { Notifications, Reply } from "./protocol";
@@ -64,6 +67,9 @@ export class Server {
     });
     for (const [method, listener] of Object.entries(this.listeners))
       client.onNotification(method, listener);
+    client.onNotification(ShowMessageNotification.type, ({ message, type }) =>
+      notify(message, type === MessageType.Error),
+    );
     await client.start();
     this.client = client;
   }

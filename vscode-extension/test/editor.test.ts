@@ -116,6 +116,13 @@ test("game", async (context) => {
   await code.command("toolgun: Show Game Console");
   await code.see(TERMINAL, "once 42");
   assert.equal(await code.page.locator(TERMINAL, { hasText: /once\s42/ }).count(), 1);
+
+  await code.goTo("sv_shop.lua", 17);
+  await keyboard.press("Shift+End");
+  await keyboard.press("Delete");
+  await keyboard.insertText('error("[text](command:none)")');
+  await keyboard.press("Control+S");
+  await code.see(".notification-toast", "[text] (command:none)");
 });
 
 test("folders", async (context) => {
