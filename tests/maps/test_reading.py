@@ -216,7 +216,7 @@ async def test_a_bad_fgd_is_named_with_its_line(root, ask):
 
 def test_the_toolset_is_small_and_read_only_leaves_no_way_to_change_anything():
     offered = Catalog.load().offered
-    every, safe = (offered(Connection(["maps"], read_only=it)) for it in (False, True))
+    every, safe = (offered(Connection(toolsets=["maps"], read_only=it)) for it in (False, True))
     assert len(every) <= 16
     assert {it.name for it in every} - {it.name for it in safe} == {"run_compile", "hammer_edit"}
 

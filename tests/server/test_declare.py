@@ -127,7 +127,7 @@ def test_command_line_words_follow_the_schema():
 
 
 async def test_a_connection_hides_and_refuses(connect):
-    async with connect(Connection(["core"], read_only=True)) as client:
+    async with connect(Connection(toolsets=["core"], read_only=True)) as client:
         agent = Agent(client)
         assert list(await agent.tools()) == ["echo"]
         assert "--read-only" in await agent.fail("demolish")

@@ -18,11 +18,13 @@ COMMANDS = {
     "doctor": "check the installation, and say how to mend it",
     "run": "run Lua in the game",
     "test": "run an addon's GLuaTest suites in the game",
+    "console": "open the game's console, and watch what agents do",
     "map": "read, validate, compile and edit Hammer maps",
     "call": "call any of the agents' tools, or list them",
     "setup": "tell an editor or a coding agent about toolgun",
     "lsp": "serve an editor, over stdio",
     "mcp": "serve a coding agent, over stdio",
+    "serve": "serve MCP over HTTP and a WebSocket console, on this machine only",
 }
 
 

@@ -32,8 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> int:
+def hello(protocol: str, args: argparse.Namespace) -> dict[str, object]:
     toolsets = None if args.toolsets is None else parse_toolsets(args.toolsets)
-    hello = {"protocol": "mcp", "toolsets": toolsets, "read_only": args.read_only}
+    return {"protocol": protocol, "toolsets": toolsets, "read_only": args.read_only}
+
+
+def run(args: argparse.Namespace) -> int:
+    greeting = hello("mcp", args)
     source, output = standard_streams()
-    return Relay(Mcp(), root_of(args), hello, output).run(source)
+    return Relay(Mcp(), root_of(args), greeting, output).run(source)

@@ -17,6 +17,13 @@ from toolgun.tools.declare import Connection
 FIRST_CLIENT_SECONDS = 30
 LINGER_SECONDS = 3
 CLOSING_SECONDS = 10
+ADAPTERS = {
+    "lsp": ("editor", "toolgun.process.lsp_adapter"),
+    "mcp": ("agent", "toolgun.process.mcp_adapter"),
+    "console": ("console", "toolgun.console.session"),
+    "network": ("network access", "toolgun.network.listener"),
+}
+"""For each protocol, the kind of client and the module whose `serve` speaks it."""
 
 log = logging.getLogger(__name__)
 
@@ -80,17 +87,14 @@ class Server:
     async def _serve(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, hello: dict[str, Any]
     ) -> None:
-        is_editor = hello["protocol"] == "lsp"
+        kind, name = ADAPTERS[hello["protocol"]]
         connection = Connection(
-            hello.get("toolsets"),
-            read_only=hello.get("read_only", False),
-            kind="editor" if is_editor else "agent",
+            toolsets=hello.get("toolsets"), read_only=hello.get("read_only", False), kind=kind
         )
         self._services.connections.append(connection)
         try:
             # Each library takes a second to import, during which the other clients are served.
             async with self._importing:
-                name = f"toolgun.process.{'lsp' if is_editor else 'mcp'}_adapter"
                 adapter = await asyncio.to_thread(import_module, name)
             self._services.start()
             await adapter.serve(reader, writer, self._services, connection)

@@ -16,6 +16,7 @@ from toolgun.errors import ToolgunError
 if TYPE_CHECKING:
     from toolgun.game.games import Games
     from toolgun.maps.library import Library
+    from toolgun.packages.consents import Consents
     from toolgun.process.analysis import Analysis
     from toolgun.process.wiki_keeper import WikiKeeper
     from toolgun.profiling.costs import HookCosts
@@ -118,6 +119,12 @@ class Services:
         from toolgun.maps.library import Library
 
         return Library(self.root)
+
+    @cached_property
+    def consents(self) -> Consents:
+        from toolgun.packages.consents import Consents
+
+        return Consents()
 
     @cached_property
     def jobs(self) -> Jobs:

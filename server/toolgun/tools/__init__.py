@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from toolgun.errors import ToolgunError
 
-TOOLSETS = ("core", "session", "files", "world", "seeing", "playing", "profile", "maps")
+TOOLSETS = ("core", "session", "files", "world", "seeing", "playing", "profile", "packages", "maps")
+ENTRY_POINTS = "toolgun.toolsets"
 
 MODULES: tuple[str, ...] = (
     "status",
@@ -27,6 +28,7 @@ MODULES: tuple[str, ...] = (
     "world",
     "seeing",
     "playing",
+    "packages",
     "maps",
     "maps_compile",
     "maps_hammer",
@@ -36,10 +38,15 @@ MODULES: tuple[str, ...] = (
 def parse_toolsets(text: str) -> list[str]:
     """Read `a,b` or `all`."""
     names = [name.strip() for name in text.lower().split(",")]
+    if set(names) <= set(TOOLSETS):
+        return names
+    from importlib.metadata import entry_points
+
+    known = [*TOOLSETS, *sorted(entry_points(group=ENTRY_POINTS).names)]
     for name in names:
-        if name not in (*TOOLSETS, "all"):
-            raise unknown_name("toolgun has no toolset", name, (*TOOLSETS, "all"))
-    return list(TOOLSETS) if "all" in names else names
+        if name not in (*known, "all"):
+            raise unknown_name("toolgun has no toolset", name, (*known, "all"))
+    return known if "all" in names else names
 
 
 def unknown_name(problem: str, name: str, known: Collection[str]) -> ToolgunError:

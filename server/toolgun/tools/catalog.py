@@ -7,6 +7,7 @@ from typing import Any, Self
 from toolgun.errors import ToolgunError
 from toolgun.tools import MODULES, unknown_name
 from toolgun.tools.declare import Connection, Tool
+from toolgun.tools.installed import installed_tools
 from toolgun.tools.resource import Resource
 
 
@@ -19,8 +20,9 @@ class Catalog:
     def load(cls) -> Self:
         modules = [import_module(f"toolgun.tools.{name}") for name in MODULES]
         declared = [value for module in modules for value in vars(module).values()]
+        own = [it for it in declared if isinstance(it, Tool)]
         return cls(
-            (it for it in declared if isinstance(it, Tool)),
+            [*own, *installed_tools({it.name for it in own})],
             (it for it in declared if isinstance(it, Resource)),
         )
 

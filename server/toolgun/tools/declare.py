@@ -33,7 +33,7 @@ MAX_REPLY_CHARACTERS = 40_000
 P = ParamSpec("P")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Connection:
     """What belongs to one client and not to the process."""
 

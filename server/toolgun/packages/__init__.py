@@ -1,0 +1,1 @@
+"""Tools that addons offer, and the consents without which none of them runs."""
