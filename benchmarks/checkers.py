@@ -26,8 +26,8 @@ import psutil
 from toolgun_glua.settings.model import FILES as SETTINGS_FILES
 
 _LSP_SEVERITIES = {1: "error", 2: "warning", 3: "info", 4: "hint"}
-_SAMPLE_SECONDS = 0.02
-_LUALS_SETTINGS = {
+_SAMPLE_SECONDS = 0.05
+LUALS_SETTINGS = {
     "runtime.version": "LuaJIT",
     "runtime.special": {"include": "dofile", "IncludeCS": "dofile"},
     "runtime.nonstandardSymbol": ["!", "!=", "&&", "||", "//", "/**/", "continue"],
@@ -153,7 +153,7 @@ def luals(program: Path, library: Path) -> Checker:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             settings, result = scratch / "luarc.json", scratch / "result.json"
-            settings.write_text(json.dumps(_LUALS_SETTINGS | {"workspace.library": [str(library)]}))
+            settings.write_text(json.dumps(LUALS_SETTINGS | {"workspace.library": [str(library)]}))
             options = {
                 "check": folder,
                 "configpath": settings,

@@ -1,7 +1,4 @@
-"""How long an editor waits, through real LSP on a copy of wiremod/wire.
-
-    TOOLGUN_CORPUS=... TOOLGUN_WIKI_URL=... python benchmarks/editor.py \
-        [--luals PROGRAM --luals-library DIR] [--glua-ls PROGRAM --glua-annotations DIR]
+"""How long an editor waits, through real LSP.
 
 A keystroke changes the name in a call of an undefined global in the middle of the file, and counts
 as answered when a diagnostic names the new one. The call's table has a key twice, so that there is
@@ -12,25 +9,25 @@ file. Every server has its default settings, so its figure includes any delay th
 import argparse
 import itertools
 import json
-import math
 import os
 import random
 import re
-import shutil
-import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from threading import Event
 
+import ours
 import psutil
+from checkers import LUALS_SETTINGS
 from lsp_client import PATIENCE, Client, Message
 
-TOOLGUN = [sys.executable, "-P", "-m", "toolgun"]
 CAPABILITIES = {
     "workspace": {"configuration": True, "workspaceFolders": True},
     "window": {"workDoneProgress": True},
@@ -47,7 +44,11 @@ REQUESTS: dict[str, Message] = {
     "references": {"context": {"includeDeclaration": True}},
     "rename": {"newName": "renamed"},
 }
+KEYSTROKE = "keystroke"
 TYPING_PAUSE = 0.1
+SECONDS_A_FIGURE = 5
+"""A slow server gets fewer requests of a kind, though at least five."""
+SECONDS_TO_SETTLE = 40
 
 
 @dataclass
@@ -57,6 +58,9 @@ class Server:
     settings: Message = field(default_factory=dict)
     files: Message = field(default_factory=dict)
     """Settings files for the workspace."""
+
+
+TOOLGUN = Server("toolgun", [*ours.TOOLGUN, "lsp"])
 
 
 class Document:
@@ -71,7 +75,7 @@ class Document:
 
     @property
     def probe(self) -> str:
-        return f"zq_probe_{self.version:04}"
+        return f"zq_probe_{self.version:05}"
 
     def is_report(self, message: Message) -> bool:
         is_push = message.get("method") == "textDocument/publishDiagnostics"
@@ -80,11 +84,13 @@ class Document:
     def shows_probe(self, message: Message) -> bool:
         return self.is_report(message) and self.probe in json.dumps(message["params"])
 
-    def type(self) -> None:
+    def type(self, *, defining: bool = False) -> None:
         self.version += 1
         span = {"start": place(self.line, 0), "end": place(self.line, len(self.probe))}
         changed = {"uri": self.uri, "version": self.version}
         change = {"range": span, "text": self.probe}
+        if defining:
+            change = {"text": f"function Edited{self.version}() {self.probe}() end\n"}
         self.client.notify(
             "textDocument/didChange", {"textDocument": changed, "contentChanges": [change]}
         )
@@ -95,6 +101,9 @@ class Document:
         self.type()
         return self.client.wait(self.shows_probe)[0] - start
 
+    def request(self, method: str, places: Iterator[Message]) -> float:
+        return self.client.request(f"textDocument/{method}", next(places) | REQUESTS[method])[0]
+
     def places(self) -> Iterator[Message]:
         """Without end: a seeded choice of names, with the cursor after their first letter."""
         spots = [
@@ -103,6 +112,7 @@ class Document:
             if line.isascii() and not re.search("--|//|[\"']", line)
             for name in re.finditer(r"(?<=[.:])[A-Za-z_]\w\w+|\b[A-Za-z_]\w\w+(?=[.:(,)])", line)
         ]
+        spots = spots or [place(self.line, 1)]
         chance = random.Random(1)
         while True:
             yield {"textDocument": {"uri": self.uri}, "position": chance.choice(spots)}
@@ -113,42 +123,56 @@ def place(line: int, character: int) -> Message:
 
 
 class Run:
-    def __init__(self, server: Server, root: Path, home: Path, count: int) -> None:
-        self.server, self.root, self.home, self.count = server, root, home, count
+    def __init__(self, server: Server, root: Path, count: int, addon: Path | None = None) -> None:
+        """The files that are edited come from `addon`, a part of the root."""
+        self.server, self.root, self.count = server, root, count
         self.times: defaultdict[str, list[float]] = defaultdict(list)
-        sizes = {it: it.read_bytes().count(b"\n") for it in sorted(root.rglob("*.lua"))}
+        self.peak_bytes = 0
+        texts = {it: it.read_bytes() for it in sorted((addon or root).rglob("*.lua"))}
         # Expression 2's extensions are a dialect, which its own preprocessor turns into Lua.
-        plain = [it for it in sizes if not re.search(rb"(?m)^\s*e2function", it.read_bytes())]
-        plain = [it for it in plain if re.search(rb"(?m)^(local )?function ", it.read_bytes())]
-        self.medium = min(plain, key=lambda it: abs(sizes[it] - 1000))
-        self.largest = max(plain, key=sizes.__getitem__)
-        for path in (self.medium, self.largest):
-            print(f"{server.name}: {path.relative_to(root)}, {sizes[path]} lines", file=sys.stderr)
+        sizes = {
+            path: text.count(b"\n")
+            for path, text in texts.items()
+            if re.search(rb"(?m)^(local )?function ", text)
+            and not re.search(rb"(?m)^\s*e2function", text)
+        }
+        self.medium = min(sizes, key=lambda it: abs(sizes[it] - 1000))
+        self.largest = max(sizes, key=sizes.__getitem__)
 
     @contextmanager
-    def session(self, *, cold: bool) -> Iterator[Document]:
-        for cache in self.home.rglob("analysis") if cold else ():
-            shutil.rmtree(cache)
-        env = {**os.environ, "TOOLGUN_HOME": str(self.home), "TOOLGUN_GAME": "none"}
-        client = Client(self.server.command, self.root, env, self.server.settings)
+    def session(self, *, cold: bool, saving: bool = False) -> Iterator[Document]:
+        if cold:
+            ours.forget_analysis()
+        for name, content in self.server.files.items():
+            (self.root / name).write_text(json.dumps(content), encoding="utf-8")
+        client = Client(self.server.command, self.root, os.environ, self.server.settings)
         try:
             uri = self.root.as_uri()
-            folders = [{"uri": uri, "name": "wire"}]
+            folders = [{"uri": uri, "name": self.root.name}]
             greeting = {"processId": os.getpid(), "rootUri": uri, "workspaceFolders": folders}
             client.request("initialize", {**greeting, "capabilities": CAPABILITIES})
             client.notify("initialized", {})
             yield Document(client, self.medium)
         finally:
-            # toolgun's shared process stays a moment. Until it has gone, a start is no start.
-            shared = [psutil.Process(pid) for pid in self._shared_processes()]
             client.close()
-            for process in psutil.wait_procs(shared, 30)[1]:
-                process.terminate()
+            ours.end_shared(30 * saving)
+            for name in self.server.files:
+                (self.root / name).unlink()
 
-    def _shared_processes(self) -> list[int]:
-        records = self.home.rglob("processes/*.json")
-        pids = (json.loads(it.read_bytes())["pid"] for it in records)
-        return [pid for pid in pids if psutil.pid_exists(pid)]
+    def _usage(self, document: Document) -> float:
+        """The CPU time of the server's processes so far. Their memory is noted."""
+        with suppress(psutil.Error):
+            heads = [psutil.Process(document.client.process.pid), *ours.shared_processes()]
+            family = {it for head in heads for it in (head, *head.children(recursive=True))}
+            self.peak_bytes = max(self.peak_bytes, sum(it.memory_info().rss for it in family))
+            return float(sum(sum(it.cpu_times()[:2]) for it in family))
+        return 0
+
+    def wait_until_quiet(self, document: Document) -> None:
+        deadline, used = time.monotonic() + SECONDS_TO_SETTLE, -1.0
+        while time.monotonic() < deadline and (now := self._usage(document)) - used > 0.03:
+            used = now
+            time.sleep(0.5)
 
     def start(self, label: str, document: Document) -> None:
         client = document.client
@@ -160,131 +184,111 @@ class Run:
             arrived = client.wait(document.shows_probe)[0]
         self.times[f"{label}: diagnostics that need all files"].append(arrived - client.started)
 
-    def while_indexing(self, document: Document) -> None:
-        """A request every 50 ms, until the diagnostics show that the server knows the workspace."""
+    def while_indexing(self, document: Document) -> float:
+        """Something every 50 ms, and one of each kind at a time, until the diagnostics show that
+        the server knows the workspace. Returns the seconds from its start until then.
+        """
         client, places = document.client, document.places()
-        methods = itertools.cycle(("hover", "definition", "completion"))
-        waiting: dict[int, tuple[str, float]] = {}
-        is_indexed, due = False, 0.0
-        while (waiting or not is_indexed) and time.perf_counter() - client.started < PATIENCE:
-            if not is_indexed and (now := time.perf_counter()) >= due:
-                method, due = next(methods), now + 0.05
-                number = client.ask(f"textDocument/{method}", next(places) | REQUESTS[method])
-                waiting[number] = method, now
+        kinds = itertools.cycle((KEYSTROKE, *REQUESTS))
+        waiting: dict[object, tuple[str, float]] = {}
+        indexed = due = 0.0
+        while (waiting or not indexed) and time.perf_counter() - client.started < PATIENCE:
+            if not indexed and (now := time.perf_counter()) >= due:
+                kind, due = next(kinds), now + 0.05
+                if kind == KEYSTROKE and KEYSTROKE not in waiting:
+                    document.type()
+                    waiting[KEYSTROKE] = kind, now
+                elif all(kind != it for it, _ in waiting.values()):
+                    number = client.ask(f"textDocument/{kind}", next(places) | REQUESTS[kind])
+                    waiting[number] = kind, now
             with suppress(TimeoutError):
                 arrived, message = client.wait(lambda _: True, 0.01)
-                is_indexed |= document.shows_probe(message)
-                if asked := waiting.pop(message.get("id", 0), None):
+                found = document.is_report(message) and message["params"]["diagnostics"]
+                if not indexed and found and "zq_probe" in json.dumps(found):
+                    indexed = arrived
+                if asked := waiting.pop(KEYSTROKE if found else message.get("id"), None):
                     self.times[f"while indexing: {asked[0]}"].append(arrived - asked[1])
+        if not indexed:
+            raise TimeoutError(f"not indexed in {PATIENCE:g} s")
+        return indexed - client.started
 
     def repeat(self, label: str, measure: Callable[[], float], count: int) -> None:
-        self.times[label] += (measure() for _ in range(count))
+        deadline = time.monotonic() + SECONDS_A_FIGURE
+        for done in range(count):
+            if done >= 5 and time.monotonic() > deadline:
+                return
+            self.times[label].append(measure())
 
-    def requests(self, document: Document) -> None:
-        client = document.client
-        for method, extra in REQUESTS.items():
-            answered = 0
-            for _, params in zip(range(self.count), document.places(), strict=False):
-                seconds, result = client.request(f"textDocument/{method}", params | extra)
-                self.times[method].append(seconds)
-                answered += bool(result)
-            print(f"  {method}: {answered} of {self.count} had a result", file=sys.stderr)
-        for _, params in zip(range(self.count // 2), document.places(), strict=False):
-            time.sleep(TYPING_PAUSE)
-            document.type()
-            seconds, _ = client.request("textDocument/completion", params | REQUESTS["completion"])
-            self.times["completion straight after a keystroke"].append(seconds)
+    def editing(self, document: Document, prefix: str = "") -> None:
+        self.repeat(prefix + KEYSTROKE, document.keystroke, self.count // 2)
+        for method in REQUESTS:
+            ask = partial(document.request, method, document.places())
+            self.repeat(prefix + method, ask, self.count)
+
+    def beside_an_agent(self, document: Document) -> None:
+        """Before each check the agent adds or removes a file, which outdates most others."""
+        done, added = Event(), self.medium.with_name("benchmark_agent.lua")
+
+        def work(agent: ours.Agent) -> None:
+            while not done.is_set():
+                added.unlink() if added.exists() else added.write_text("print(1)\n")
+                agent.call("lua_check")
+
+        with ours.Agent(self.root) as agent, ThreadPoolExecutor(1) as pool:
+            working = pool.submit(work, agent)
+            try:
+                self.editing(document, "beside an agent: ")
+            finally:
+                done.set()
+            working.result()
+        added.unlink(missing_ok=True)
 
     def measure(self, starts: int) -> None:
-        for _ in range(starts):
-            with self.session(cold=True) as document:
+        """A peer starts once. toolgun also starts undisturbed, cold and with its cache."""
+        is_ours = self.server is TOOLGUN
+        with self.session(cold=True, saving=is_ours) as document:
+            self.times["start under those requests: all files known"].append(
                 self.while_indexing(document)
-        for _ in range(starts - 1):
-            with self.session(cold=True) as document:
-                self.start("cold start", document)
-        with self.session(cold=True) as document:
-            self.start("cold start", document)
-            self.repeat("keystroke, 1,000 lines", document.keystroke, self.count // 2)
-            self.requests(document)
+            )
+            self.wait_until_quiet(document)
+            self.editing(document)
             largest = Document(document.client, self.largest)
             document.client.wait(largest.shows_probe)
-            self.repeat("keystroke, largest file", largest.keystroke, self.count // 2)
-        for _ in range(starts):
-            with self.session(cold=False) as document:
-                self.start("restart", document)
-
-
-def figure(label: str, times: list[float]) -> str:
-    if not times:
-        return "none"
-    times = sorted(times)
-    median, p95 = times[len(times) // 2], times[math.ceil(0.95 * len(times)) - 1]
-    if "start:" in label:
-        return f"{median:.2f} s"
-    return f"{p95 * 1000:.0f} ms ({median * 1000:.0f})"
+            self.repeat("keystroke, largest file", largest.keystroke, self.count // 4)
+            self._usage(document)
+            if is_ours:
+                self.beside_an_agent(document)
+        for label in ["restart"] * starts + ["cold start"] * starts if is_ours else ():
+            with self.session(cold=label != "restart") as document:
+                self.start(label, document)
 
 
 def servers(options: argparse.Namespace) -> Iterator[Server]:
-    yield Server("toolgun", [*TOOLGUN, "lsp"])
+    yield TOOLGUN
     if options.luals:
-        luarc = {
-            "runtime.version": "LuaJIT",
-            "runtime.special": {"include": "dofile", "IncludeCS": "dofile"},
-            "runtime.nonstandardSymbol": ["!", "!=", "&&", "||", "//", "/**/", "continue"],
-            "workspace.library": [os.path.abspath(options.luals_library)],
-            "workspace.checkThirdParty": False,
-        }
+        luarc = LUALS_SETTINGS | {"workspace.library": [os.path.abspath(options.luals_library)]}
         yield Server("LuaLS", [options.luals], {"Lua": {}}, {".luarc.json": luarc})
     if options.glua_ls:
         gluarc = {"gmod": {"annotationsPath": os.path.abspath(options.glua_annotations)}}
         yield Server("glua_ls", [options.glua_ls], files={".gluarc.json": gluarc})
 
 
-def synced_home(home: Path) -> Path:
-    """A wiki that `TOOLGUN_HOME` already holds spares most of the sync."""
-    if (known := os.environ.get("TOOLGUN_HOME")) and Path(known, "wiki").is_dir():
-        shutil.copytree(Path(known, "wiki"), home / "wiki")
-    env = {**os.environ, "TOOLGUN_HOME": str(home)}
-    subprocess.run([*TOOLGUN, "wiki", "sync"], env=env, check=True, stdout=sys.stderr)
-    return home
+def compare(root: Path, options: argparse.Namespace) -> dict[str, Message]:
+    found = {}
+    for server in servers(options):
+        run = Run(server, root, options.count)
+        try:
+            run.measure(options.repeats)
+        except OSError as error:
+            print(f"{server.name} did not finish: {error}", file=sys.stderr)
+        found[server.name] = {"times": dict(run.times), "peak_bytes": run.peak_bytes}
+    return found
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("luals", "luals-library", "glua-ls", "glua-annotations"):
-        parser.add_argument(f"--{name}", default=os.environ.get(name.upper().replace("-", "_")))
-    parser.add_argument("--only", help="the name of the one server to run")
-    parser.add_argument("--count", type=int, default=100, help="requests of each kind")
-    parser.add_argument("--starts", type=int, default=3, help="starts of each kind")
-    options = parser.parse_args()
-    if not {"TOOLGUN_CORPUS", "TOOLGUN_WIKI_URL"} <= os.environ.keys():
-        parser.error("set TOOLGUN_CORPUS and TOOLGUN_WIKI_URL")
-    if (options.luals and not options.luals_library) or (
-        options.glua_ls and not options.glua_annotations
-    ):
-        parser.error("each peer needs the annotations of the game's API")
-    runs = []
-    with tempfile.TemporaryDirectory() as scratch:
-        home = synced_home(Path(scratch).resolve() / "home")
-        for server in servers(options):
-            if options.only not in (None, server.name):
-                continue
-            root = Path(scratch).resolve() / server.name / "wire"
-            shutil.copytree(Path(os.environ["TOOLGUN_CORPUS"], "wire", "lua"), root / "lua")
-            for name, content in server.files.items():
-                (root / name).write_text(json.dumps(content), encoding="utf-8")
-            runs.append(run := Run(server, root, home, options.count))
-            try:
-                run.measure(options.starts)
-            except OSError as error:
-                print(f"{server.name} did not finish: {error}", file=sys.stderr)
-    print(
-        "| p95 (median); for starts, the median |", " | ".join(it.server.name for it in runs), "|"
-    )
-    print("| --- " * (len(runs) + 1) + "|")
-    for label in dict.fromkeys(label for run in runs for label in run.times):
-        print(f"| {label} |", " | ".join(figure(label, run.times[label]) for run in runs), "|")
-
-
-if __name__ == "__main__":
-    main()
+def keystrokes(root: Path, addon: Path, count: int) -> list[float]:
+    run = Run(TOOLGUN, root, count, addon)
+    with run.session(cold=False) as document:
+        document.client.wait(document.shows_probe)
+        run.wait_until_quiet(document)
+        run.repeat(KEYSTROKE, document.keystroke, count // 2)
+    return run.times[KEYSTROKE]

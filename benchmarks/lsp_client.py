@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-PATIENCE = 180.0
+PATIENCE = 120.0
 Message = dict[str, Any]
 
 
@@ -65,9 +65,10 @@ class Client:
 
     def close(self) -> None:
         try:
-            self.request("shutdown", None)
+            number = self.ask("shutdown", None)
+            self.wait(lambda it: it.get("id") == number, 3)
             self.notify("exit", None)
-            self.process.wait(10)
+            self.process.wait(3)
         except (OSError, subprocess.TimeoutExpired):
             self.process.kill()
             self.process.wait()
