@@ -122,6 +122,10 @@ class StandinGame:
         values = self._request("eval", realm, code)
         return tuple(values) if len(values) > 1 else next(iter(values), None)
 
+    def eval_unmasked(self, realm: str, code: str) -> list[Any]:
+        """As `eval`, with `...` a table from each fake to the Lua function behind it."""
+        return self._request("eval_unmasked", realm, code)
+
     def wait_until(self, realm: str, expression: str) -> Any:
         """The value of a Lua expression, once it is neither nil nor false."""
         deadline = time.monotonic() + TIMEOUT

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.standin.control import LuaError
-from tests.standin.fakes import disagreements
+from tests.standin.fakes import disagreements, functions
 from toolgun_glua.api.view import Api
 
 JSON = st.recursive(
@@ -32,6 +32,17 @@ def test_functions_are_only_in_their_realms(game):
         ]
     finally:
         game.eval("server", "LocalPlayer = nil")
+
+
+def test_a_fake_takes_no_more_than_the_game(game):
+    game.eval("server", "real, game.GetMap = game.GetMap, function(_) end")
+    try:
+        assert list(disagreements(game, Api())) == [
+            "game.GetMap takes 1 arguments in the server realm, but at most 0"
+        ]
+    finally:
+        game.eval("server", "game.GetMap = real")
+    assert ("server", "Entity:", "Fire", 5) in functions(game)
 
 
 @pytest.mark.parametrize("realm", ["client", "server", "menu"])

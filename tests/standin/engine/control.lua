@@ -49,6 +49,10 @@ function requests.eval(realm, code)
     return realms.call(realm, "eval", code)
 end
 
+function requests.eval_unmasked(realm, code)
+    return realms.call(realm, "eval_unmasked", code)
+end
+
 function requests.connect(address)
     session.disconnect()
     session.connect(address)

@@ -75,6 +75,11 @@ function events.eval(code)
     return results(pcall(assert(loadstring(code, "=eval"))))
 end
 
+-- As `eval`. The code gets the Lua function behind each fake, by its disguise.
+function events.eval_unmasked(code)
+    return results(pcall(assert(loadstring(code, "=eval")), native.originals))
+end
+
 return function(event, ...)
     return events[event](...)
 end

@@ -2,6 +2,9 @@
 local band, bxor, rshift, char = bit.band, bit.bxor, bit.rshift, string.char
 local images = {}
 
+-- This stands for C++, so a test should not depend on what a beta of the JIT makes of it.
+jit.off(true, true)
+
 local function u16(n)
     return char(band(rshift(n, 8), 255), band(n, 255))
 end
@@ -100,8 +103,8 @@ local function write_block(write, samples, is_flat, step, last_dc)
     local run, dc = 0, nil
     for index = 1, is_flat and 1 or 64 do
         local sum, weights = 0, BASIS[index]
-        for at = 0, 63 do
-            sum = sum + samples[at] * weights[at]
+        for at = 0, is_flat and 0 or 63 do
+            sum = sum + samples[at] * weights[at] * (is_flat and 64 or 1)
         end
         local value = math.floor(sum / step + 0.5)
         if index == 1 then
@@ -124,22 +127,33 @@ local function write_block(write, samples, is_flat, step, last_dc)
     return dc
 end
 
+-- Returns whether the block has one colour. Past the picture's edge, the last pixel repeats.
+local function read_block(colors, pixel, left, top, width, height)
+    local at, is_flat = 0, true
+    for y = top, top + 7 do
+        for x = left, left + 7 do
+            colors[at] = pixel(x < width and x or width - 1, y < height and y or height - 1)
+            at, is_flat = at + 1, is_flat and colors[at] == colors[0]
+        end
+    end
+    return is_flat
+end
+
 function images.jpeg(width, height, pixel, quality)
     local step = math.max(1, math.floor((100 - quality) / 2))
-    local bytes, dc, planes = {}, { 0, 0, 0 }, { {}, {}, {} }
+    local bytes, dc, planes, colors = {}, { 0, 0, 0 }, { {}, {}, {} }, {}
     local write = bit_writer(bytes)
     for top = 0, height - 1, 8 do
         for left = 0, width - 1, 8 do
-            local first, differs = pixel(left, top), 0
-            for at = 0, 63 do
-                local color = pixel(math.min(left + band(at, 7), width - 1), math.min(top + rshift(at, 3), height - 1))
+            local is_flat = read_block(colors, pixel, left, top, width, height)
+            for at = 0, is_flat and 0 or 63 do
+                local color = colors[at]
                 local r, g, b = rshift(color, 16), band(rshift(color, 8), 255), band(color, 255)
                 local luma = 0.299 * r + 0.587 * g + 0.114 * b
                 planes[1][at], planes[2][at], planes[3][at] = luma - 128, (b - luma) / 1.772, (r - luma) / 1.402
-                differs = bit.bor(differs, bxor(color, first))
             end
             for index, samples in ipairs(planes) do
-                dc[index] = write_block(write, samples, differs == 0, step, dc[index])
+                dc[index] = write_block(write, samples, is_flat, step, dc[index])
             end
         end
     end

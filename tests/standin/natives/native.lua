@@ -1,5 +1,5 @@
 -- What the fakes share: errors worded as the game's, classes of userdata, and their disguise.
-local native = { metatables = {} }
+local native = { metatables = {}, originals = {} }
 
 function native.is_fake(info)
     return string.find(info.source, "^=%[stand%-in ") ~= nil or string.find(info.source, "/natives/boot.lua$") ~= nil
@@ -96,7 +96,7 @@ function native.disguise_functions()
                 disguise(value)
             elseif type(value) == "function" and native.is_fake(debug.getinfo(value, "S")) then
                 seen[value] = seen[value] or host.native(value)
-                owner[key] = seen[value]
+                owner[key], native.originals[seen[value]] = seen[value], value
             end
         end
     end

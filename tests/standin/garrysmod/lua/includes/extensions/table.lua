@@ -1,14 +1,14 @@
-function table.Copy(source, copies)
-    if not source then
-        return nil
-    end
+local function deep_copy(source, copies)
     local copy = setmetatable({}, debug.getmetatable(source))
-    copies = copies or {}
     copies[source] = copy
     for key, value in pairs(source) do
-        copy[key] = istable(value) and (copies[value] or table.Copy(value, copies)) or value
+        copy[key] = istable(value) and (copies[value] or deep_copy(value, copies)) or value
     end
     return copy
+end
+
+function table.Copy(source)
+    return source and deep_copy(source, {}) or nil
 end
 
 function table.Merge(target, source)
