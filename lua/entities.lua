@@ -86,8 +86,12 @@ end)
 if not SERVER then return entities end
 
 local SPAWN_REACH, SPAWN_CLEARANCE = 256, 32
--- The engine makes these itself, and can crash on another.
-local NEVER_SPAWNED = { player = true, worldspawn = true }
+local ENGINES_OWN = { player = true, worldspawn = true }
+
+--- The engine makes some classes itself, and can crash on another of them.
+function entities.may_create(class)
+	return not ENGINES_OWN[string.lower(class)]
+end
 
 local function before_player()
 	local viewer = scene.player()
@@ -110,7 +114,7 @@ agent.handle("ent_spawn", function(args, request)
 		agent.fail("not_found", "The game has no model " .. show(args.model) .. ".")
 	end
 	local position = args.pos and scene.vector(args.pos) or before_player()
-	local entity = not NEVER_SPAWNED[string.lower(args.class)] and ents.Create(args.class)
+	local entity = entities.may_create(args.class) and ents.Create(args.class)
 	if not IsValid(entity) then agent.fail("invalid_class", "The game cannot create a " .. show(args.class) .. ".") end
 	local finished = false
 	request:finally(function()

@@ -58,9 +58,9 @@ end)
 if not SERVER then return end
 
 local function arm(ply, class)
-	-- Give would also create any other entity.
 	if not IsValid(ply:GetWeapon(class)) then
-		local given = ply:Give(class)
+		-- Give also creates what is no weapon.
+		local given = entities.may_create(class) and ply:Give(class)
 		if not IsValid(ply:GetWeapon(class)) then
 			if IsValid(given) then given:Remove() end
 			agent.fail("invalid_class", "The player got no " .. class .. ": it is no weapon, or the gamemode forbids it.")

@@ -1,6 +1,7 @@
 -- What the tools for the world, pictures and input share: places, entities and passing hooks.
 local agent = ...
 local guard = agent.import("core/guard")
+local show = agent.import("core/show")
 
 local ADDON_SECONDS = 5
 local MAX_PITCH = 89
@@ -82,7 +83,7 @@ function scene.label(entity)
 	local label = string.format("#%d %s", entity:EntIndex(), entity:GetClass())
 	local name = entity:IsPlayer() and entity:Nick() or ""
 	if SERVER and name == "" then name = entity:GetName() end
-	return name == "" and label or string.format("%s %q", label, name)
+	return name == "" and label or label .. " " .. show(name)
 end
 
 function scene.summary(entity)

@@ -2,10 +2,11 @@
 
 import asyncio
 import re
+import subprocess
 
 import pytest
 
-from tests.e2e.clients import agent
+from tests.e2e.clients import TOOLGUN, agent
 from tests.playing.support import OWN_HOOKS, id_in, spawn
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -81,6 +82,15 @@ async def test_a_lost_link_lets_go(listen, tmp_path):
     listen.game.wait_until("server", "not Entity(1):Crouching()")
 
 
+async def test_a_command_stays_until_the_release(listen, tmp_path):
+    words = ["input", 'hold=["back"]', "duration_s=0.05", "wait=false", f"instance={listen.id}"]
+    done = await asyncio.to_thread(
+        subprocess.run, [*TOOLGUN, "call", *words], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert b"Released." in done.stdout
+    assert position(listen)[0] < -1
+
+
 async def test_nothing_is_pressed_in_a_pause(listen):
     listen.game.eval("server", COUNT_PRESSES)
     listen.game.pause()
@@ -88,8 +98,8 @@ async def test_nothing_is_pressed_in_a_pause(listen):
     listen.game.pause(False)
     listen.game.wait_frames(20)
     assert listen.game.eval("server", "return #presses") == 0
-    assert "invalid_params" in await listen.fail("input")
-    assert "Wrong arguments" in await listen.fail("input", hold=["+quit"])
+    assert "invalid_params" in await listen.ai.fail("input")
+    assert "Wrong arguments" in await listen.ai.fail("input", hold=["+quit"])
 
 
 async def test_one_bot_is_steered(seat):
@@ -108,7 +118,7 @@ async def test_looking(listen):
     listen.game.wait_until("server", "Entity(1):EyeAngles() == Angle(-45, -90, 0)")
     await listen.call("look", ang=[120, 10, 30])
     listen.game.wait_until("server", "Entity(1):EyeAngles() == Angle(89, 10, 0)")
-    assert "invalid_params" in await listen.fail("look", ang=[0, 0, 0], ent=crate)
+    assert "invalid_params" in await listen.ai.fail("look", ang=[0, 0, 0], ent=crate)
 
 
 @pytest.mark.parametrize("realm", ["client", "menu"])

@@ -1,14 +1,19 @@
 """Screenshots, marks and sounds, through a real MCP client."""
 
 import asyncio
+import base64
+import io
 
 import pytest
+from PIL import Image, ImageChops
 
 from tests.playing.support import OWN_HOOKS, close_to, colours, picture, spawn
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 RED, GREEN, CRATE_BROWN, WALL_BROWN = (255, 0, 0), (0, 255, 0), (160, 96, 32), (96, 64, 32)
+CAPTURE = """util.Base64Encode(render.Capture(
+    { format = "%s", x = 0, y = 0, w = 45, h = 30, quality = 95, alpha = false }), true)"""
 DRAW = """
 hook.Add("HUDPaint", "test", function()
     surface.SetDrawColor(255, 0, 0) surface.DrawRect(10, 20, 30, 40)
@@ -100,7 +105,7 @@ async def test_marks_show_until_they_are_cleared_or_expire(listen):
     await listen.call("debug_draw", primitives=shapes, duration=0.05)
     listen.game.wait_until("client", f"{OWN_HOOKS} == 0")
     no_end = [{"type": "line", "pos": [0, 0, 0]}]
-    assert "needs `end`" in await listen.fail("debug_draw", primitives=no_end)
+    assert "needs `end`" in await listen.ai.fail("debug_draw", primitives=no_end)
 
 
 async def test_sounds_are_played_and_traced(seat):
@@ -123,3 +128,20 @@ async def test_sounds_are_played_and_traced(seat):
     ]
     assert seat.game.eval("server", "return heard") == [7, 0]
     assert await seat.call("sound_trace", duration_s=0.01) == "No sounds."
+
+
+async def test_the_standin_captures_only_within_a_frame(listen):
+    def decoded(text):
+        return Image.open(io.BytesIO(base64.b64decode(text))).convert("RGB")
+
+    code = f"""hook.Add("HUDPaint", "test", function()
+        for i = 1, 20 do
+            surface.SetDrawColor(i * 12, 255 - i * 9, i % 2 * 255) surface.DrawRect(i * 2, i, 3, 7)
+        end
+        shots = shots or {{ {CAPTURE % "png"}, {CAPTURE % "jpeg"} }}
+    end)"""
+    listen.game.eval("client", code)
+    exact, lossy = map(decoded, listen.game.wait_until("client", "shots"))
+    assert exact.getpixel((2, 1)) == (12, 246, 255)
+    assert max(high for _, high in ImageChops.difference(exact, lossy).getextrema()) <= 6
+    assert colours(decoded(listen.game.eval("client", f"return {CAPTURE % 'png'}"))) == {(0, 0, 0)}

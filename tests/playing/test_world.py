@@ -57,7 +57,8 @@ async def test_a_spawn_lands_where_the_player_looks(listen):
     ],
 )
 async def test_a_bad_spawn_leaves_nothing(listen, arguments, code):
-    assert code in await listen.fail("ent_spawn", **{"class": "prop_physics"} | arguments)
+    defaults = {"class": "prop_physics", "instance": listen.id}
+    assert code in await listen.ai.fail("ent_spawn", **defaults | arguments)
     listen.game.wait_frames(2)
     assert listen.game.eval("server", "return ents.GetCount()") == 2
 
@@ -123,7 +124,9 @@ async def test_a_player_is_changed_and_described(listen):
     assert text.endswith(f"nearby:\n#{crate} prop_physics at [0, 200, 64] {CRATE}, 119 away")
     await listen.call("player_set", god=False, noclip=False)
     assert listen.game.eval("server", state) == (100, 42, False, False, "popgun")
-    assert "invalid_class" in await listen.fail("player_set", weapon="stove")
+    for no_weapon in ("stove", "worldspawn"):
+        assert "invalid_class" in await listen.fail("player_set", weapon=no_weapon)
+    assert "unknown entity type worldspawn" not in listen.game.console()
     listen.game.wait_until("server", "#ents.FindByClass('stove') == 0")
     assert "not a player" in await listen.fail("player_set", id=crate, god=True)
 

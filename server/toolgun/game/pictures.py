@@ -79,7 +79,7 @@ def fit(data: bytes, encoding: Encoding, subject: str, *, enlarge: bool) -> Pict
     try:
         source = Image.open(io.BytesIO(data), formats=["JPEG", "PNG"]).convert("RGB")
     except (OSError, Image.DecompressionBombError) as error:
-        message = "render.Capture gave no readable picture. An addon may have replaced it."
+        message = f"render.Capture gave no picture, so an addon may have replaced it: {error}"
         raise GameError("capture_failed", message) from error
     room = min(encoding.w / source.width, encoding.h / source.height)
     # Whole steps keep each pixel a sharp square.

@@ -37,6 +37,8 @@ async def input(
     """Hold buttons for duration_s, or tap them. wait=false returns early; clear releases all."""
     if not (hold or tap or clear):
         raise ToolgunError("invalid_params: give hold, tap or clear.")
+    # A command's link ends with it, which would release the buttons at once.
+    wait = wait or call.connection.kind == "command line"
     buttons = {"hold": hold or [], "tap": tap or [], "clear": clear}
     args = {**buttons, "seconds": duration_s, "wait": wait, "id": id}
     return await relay(call, instance, _realm_of(id), "input", args, takes=duration_s)

@@ -1,5 +1,6 @@
 """Screenshots, marks in the world, and sounds."""
 
+import asyncio
 from typing import Annotated, Literal, TypeAlias
 
 import msgspec
@@ -89,7 +90,11 @@ async def debug_draw(
 ) -> Reply:
     """Mark places in the world for some seconds. A line or box spans pos to end."""
     args = {"primitives": msgspec.to_builtins(primitives), "seconds": duration}
-    return await relay(call, instance, "client", "debug_draw", args)
+    reply = await relay(call, instance, "client", "debug_draw", args)
+    if call.connection.kind == "command line":
+        # The marks go with this command's link.
+        await asyncio.sleep(duration)
+    return reply
 
 
 @tool(toolset="seeing", read_only=False, idempotent=True)

@@ -1,20 +1,15 @@
-"""The size of pictures, and the stand-in's own."""
+"""The size of pictures."""
 
-import base64
 import io
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageChops
+from PIL import Image
 
-from tests.playing.support import colours
 from toolgun.game.errors import GameError
 from toolgun.game.pictures import MAX_BYTES, Encoding, fit
-
-CAPTURE = """util.Base64Encode(render.Capture(
-    { format = "%s", x = 0, y = 0, w = 45, h = 30, quality = 95, alpha = false }), true)"""
 
 
 def png(image):
@@ -45,20 +40,3 @@ def test_noise_is_kept_under_the_limit():
 def test_what_is_no_picture_is_named():
     with pytest.raises(GameError, match="capture_failed"):
         fit(b"no", Encoding(), "it", enlarge=False)
-
-
-def test_the_standin_captures_only_within_a_frame(listen):
-    def decoded(text):
-        return Image.open(io.BytesIO(base64.b64decode(text))).convert("RGB")
-
-    code = f"""hook.Add("HUDPaint", "test", function()
-        for i = 1, 20 do
-            surface.SetDrawColor(i * 12, 255 - i * 9, i % 2 * 255) surface.DrawRect(i * 2, i, 3, 7)
-        end
-        shots = shots or {{ {CAPTURE % "png"}, {CAPTURE % "jpeg"} }}
-    end)"""
-    listen.game.eval("client", code)
-    exact, lossy = map(decoded, listen.game.wait_until("client", "shots"))
-    assert exact.getpixel((2, 1)) == (12, 246, 255)
-    assert max(high for _, high in ImageChops.difference(exact, lossy).getextrema()) <= 6
-    assert colours(decoded(listen.game.eval("client", f"return {CAPTURE % 'png'}"))) == {(0, 0, 0)}
