@@ -20,6 +20,11 @@ from tests.standin.cache import cached, run
 
 ROOT = Path(__file__).resolve().parents[1]
 VERSION = "3.11"
+PROCESS_PRNG = """
+#include <windows.h>
+#include <ntsecapi.h>
+__declspec(dllexport) BOOL ProcessPrng(PBYTE data, SIZE_T size) { return RtlGenRandom(data, size); }
+"""
 WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt", "extra": ""}
 
 needs_wine = pytest.mark.skipif(
@@ -37,13 +42,16 @@ def windows_path(path):
 class WindowsPython:
     executable: Path
     prefix: Path
+    libraries: Path
 
     @classmethod
     def prepare(cls):
         project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
         wanted = project["dependencies"]
         folder = cached("windows-python", [VERSION, str(ROOT), *wanted], _installer(wanted))
-        return cls(folder / "python" / "python.exe", cached("wine-prefix", [], _make_prefix))
+        libraries = cached("wine-libraries", [PROCESS_PRNG], _make_libraries)
+        prefix = cached("wine-prefix", [], _make_prefix)
+        return cls(folder / "python" / "python.exe", prefix, libraries)
 
     def environment(self):
         """This process's variables, with toolgun's folders as Windows names them."""
@@ -51,7 +59,8 @@ class WindowsPython:
         for name in ("TOOLGUN_HOME", "TOOLGUN_GAME", "TOOLGUN_HAMMER"):
             if env.get(name, "").startswith("/"):
                 env[name] = windows_path(env[name])
-        return env | {"WINEPATH": windows_path(self.executable.parent / "Library" / "bin")}
+        folders = (self.executable.parent / "Library" / "bin", self.libraries)
+        return env | {"WINEPATH": ";".join(map(windows_path, folders))}
 
     def start(self, program, *arguments, **options):
         """Start any Windows program beside this Python, so that they see each other's windows."""
@@ -84,6 +93,13 @@ def _make_prefix(folder):
     key = r"HKCU\Software\Wine\Drivers"
     run("wine", "reg", "add", key, "/v", "Graphics", "/d", "null", "/f", env=env)
     run("wineserver", "--wait", env=env)
+
+
+def _make_libraries(folder):
+    """Wine 8 lacks this library of Windows 10, and wheels written in Rust need its one function."""
+    source, library = folder / "prng.c", folder / "bcryptprimitives.dll"
+    source.write_text(PROCESS_PRNG, "ascii")
+    run("x86_64-w64-mingw32-gcc", "-shared", "-o", library, source, "-ladvapi32")
 
 
 def _installer(requirements):
