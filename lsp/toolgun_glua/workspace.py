@@ -220,7 +220,10 @@ class Workspace:
         checked = self._joined.verified(source)
         if checked is None or checked.policy != policy:
             check = self.examine(source)
-            findings = verdict.apply(registry.check_file(check), check, policy)
+            try:
+                findings = verdict.apply(registry.check_file(check), check, policy)
+            except Exception as error:
+                findings = [registry.unchecked(error)]
             needs = "\n" + "\n".join(check.needs) + "\n"
             checked = source.checked = Checked(findings, needs, policy)
             self._unsaved = True

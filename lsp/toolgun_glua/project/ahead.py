@@ -16,8 +16,9 @@ import msgspec
 
 from toolgun_glua.project import disk
 from toolgun_glua.project.source import Comments, Source
+from toolgun_glua.rules.registry import unchecked
 from toolgun_glua.settings import comments
-from toolgun_glua.summary.build import summarise
+from toolgun_glua.summary.build import only, summarise
 from toolgun_glua.summary.model import Summary
 from toolgun_glua.summary.recorder import Identity
 from toolgun_glua.syntax.tree import Tree
@@ -34,9 +35,12 @@ class Made(msgspec.Struct, array_like=True):
     comments: Comments | None
 
 
-def make(text: str, digest: bytes, identity: Identity) -> tuple[Made, Tree]:
-    summary, tree = summarise("" if disk.describes_engine(text) else text, identity)
-    return Made(digest, summary, comments.read(tree.tokens)), tree
+def make(text: str, digest: bytes, identity: Identity) -> tuple[Made, Tree | None]:
+    try:
+        summary, tree = summarise("" if disk.describes_engine(text) else text, identity)
+        return Made(digest, summary, comments.read(tree.tokens)), tree
+    except Exception as error:
+        return Made(digest, only(unchecked(error)), None), None
 
 
 def with_help(sources: Sequence[Source]) -> Iterator[tuple[Source, Made | None] | None]:

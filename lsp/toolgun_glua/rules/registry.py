@@ -59,6 +59,12 @@ def _run(
         return [Finding(0, 0, "internal-error", "info", message)]
 
 
+def unchecked(error: Exception) -> Finding:
+    """For a fault outside the rules. It fails a check, which would else pass the file unseen."""
+    message = f"This file was not checked: {error!r}. Please report this to toolgun."
+    return _printable(Finding(0, 0, "internal-error", "warning", message))
+
+
 def check_syntax(tree: Tree) -> list[Finding]:
     return [
         it for rule in RULES.values() if rule.on_tree for it in _run(rule.name, rule.on_tree, tree)

@@ -69,7 +69,11 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
 
 def refusal(reason: str) -> Summary:
     """The summary of a file that is not read."""
-    finding = Finding(0, 0, "unreadable-file", "error", reason)
+    return only(Finding(0, 0, "unreadable-file", "error", reason))
+
+
+def only(finding: Finding) -> Summary:
+    """The summary of a file of which nothing else is known."""
     body = Body({}, {}, {}, {}, [], [], [], [], "", [], [finding], [])
     return Summary({}, [], msgspec.msgpack.encode(body))
 

@@ -107,7 +107,12 @@ class _Publisher:
                 await self._while_indexing(documents)
                 continue
             for job in (self._open_files, self._closed_files):
-                await session.analysis.run_steps(partial(job, documents, changed), self._send)
+                try:
+                    await session.analysis.run_steps(partial(job, documents, changed), self._send)
+                except Exception:
+                    log.exception("A round of diagnostics failed")
+                # An editor that is behind gets the latest state, and not each one before it.
+                await session.flush()
                 if changed.is_set() or not await _pause(changed):
                     break
 
