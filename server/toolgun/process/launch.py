@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import subprocess
 
 START_SECONDS = 60
+START_ATTEMPTS = 3
 LOG_DAYS = 7
 
 
@@ -37,7 +38,9 @@ def attach(root: Path, hello: Mapping[str, object]) -> Attachment:
     path = link.record_path(root)
     record = link.read_record(path)
     attachment = (record and _connect(path, record)) or _start_once(root, path, dead=record)
-    attachment.socket.sendall(json.dumps(hello).encode() + b"\n")
+    # If the process has just died, whoever reads from it finds out.
+    with suppress(OSError):
+        attachment.socket.sendall(json.dumps(hello).encode() + b"\n")
     return attachment
 
 
@@ -70,25 +73,30 @@ def _start_once(root: Path, path: Path, dead: link.Record | None) -> Attachment:
             if record and record != dead and (attachment := _connect(path, record)):
                 return attachment
             _remove_old_logs(path.parent)
-            return _await_process(_spawn(root, path), path, dead=record)
+            return _start(root, path, dead=record)
     except Timeout as error:
         raise ToolgunError(f"Another toolgun holds {error.lock_file}. End it first.") from None
     except OSError as error:
         raise ToolgunError(f"Cannot start the workspace's process: {error}") from None
 
 
-def _await_process(
-    process: subprocess.Popen[bytes], path: Path, dead: link.Record | None
-) -> Attachment:
+def _start(root: Path, path: Path, dead: link.Record | None) -> Attachment:
     deadline = time.monotonic() + START_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
-        record = link.read_record(path)
-        if record and record != dead and (attachment := _connect(path, record)):
-            return attachment
-        time.sleep(0.005)
-    process.kill()
+    for _ in range(START_ATTEMPTS):
+        process = _spawn(root, path)
+        while process.poll() is None and time.monotonic() < deadline:
+            record = link.read_record(path)
+            if record and record != dead and (attachment := _connect(path, record)):
+                return attachment
+            time.sleep(0.005)
+        if process.poll() is None:
+            process.kill()
+            break
     log = link.log_path(path)
     last_line = log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+    # On a full disk the process could not say why, and this fails with the cause.
+    with log.open("a", encoding="utf-8") as file:
+        print("The process did not start.", file=file)
     raise ToolgunError(f"The workspace's process did not start. {log} ends with: {last_line}")
 
 

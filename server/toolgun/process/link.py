@@ -48,9 +48,10 @@ def log_path(record: Path) -> Path:
 def read_record(path: Path) -> Record | None:
     try:
         record = Record(**json.loads(path.read_bytes()))
+        sound = type(record.port) is int and 0 < record.port < 1 << 16 and str.isascii(record.token)
     except (OSError, ValueError, TypeError):
         return None
-    return record if record.version == RECORD_VERSION else None
+    return record if sound and record.version == RECORD_VERSION else None
 
 
 def write_record(path: Path, record: Record) -> None:

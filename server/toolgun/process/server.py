@@ -17,6 +17,7 @@ from toolgun.tools.declare import Connection
 FIRST_CLIENT_SECONDS = 30
 LINGER_SECONDS = 3
 CLOSING_SECONDS = 10
+RECORD_SECONDS = 2
 ADAPTERS = {
     "lsp": ("editor", "toolgun.process.lsp_adapter"),
     "mcp": ("agent", "toolgun.process.mcp_adapter"),
@@ -35,6 +36,7 @@ class Server:
         self._token = link.new_secret()
         self._importing = asyncio.Lock()
         self._unused = asyncio.Event()
+        self._writers: set[asyncio.StreamWriter] = set()
         self._countdown: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
@@ -42,13 +44,33 @@ class Server:
         record = link.Record(listener.sockets[0].getsockname()[1], self._token, os.getpid())
         link.write_record(self._record_path, record)
         self._count_down(FIRST_CLIENT_SECONDS)
+        keeping = asyncio.create_task(self._keep_record(record))
         await self._unused.wait()
+        keeping.cancel()
         # A relay that arrives from here on finds no process, and starts one.
         with suppress(OSError):
             if link.read_record(self._record_path) == record:
                 self._record_path.unlink()
         listener.close()
         await asyncio.wait([asyncio.create_task(self._services.close())], timeout=CLOSING_SECONDS)
+
+    async def _keep_record(self, ours: link.Record) -> None:
+        """Mend the record if it is lost or damaged, and give way if it is another process's.
+
+        Two start when a relay dies while it waits for the first. This one's relays then move to
+        the other, or an agent would not see its editor's text.
+        """
+        while True:
+            await asyncio.sleep(RECORD_SECONDS)
+            found = link.read_record(self._record_path)
+            if found and found.token != ours.token and found.pid != ours.pid:
+                self._unused.set()
+                for writer in self._writers:
+                    writer.transport.abort()
+            elif found != ours:
+                with suppress(OSError):
+                    self._record_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    link.write_record(self._record_path, ours)
 
     def _count_down(self, seconds: float) -> None:
         if self._countdown:
@@ -60,6 +82,7 @@ class Server:
             self._unused.set()
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._writers.add(writer)
         try:
             async with asyncio.timeout(link.HANDSHAKE_SECONDS):
                 hello = await self._handshake(reader, writer)
@@ -70,6 +93,7 @@ class Server:
         except Exception:
             log.exception("A connection failed")
         finally:
+            self._writers.remove(writer)
             writer.close()
 
     async def _handshake(
