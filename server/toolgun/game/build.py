@@ -163,11 +163,16 @@ def build_module(
     out_dir.mkdir(parents=True, exist_ok=True)
     module = out_dir / module_name(target)
     stamp = module.with_suffix(".sha256")
+
+    def stamp_now() -> bytes:
+        # The game would load a damaged module, as the loader's checksum is taken from this file.
+        return digest + hashlib.sha256(module.read_bytes()).digest()
+
     with FileLock(module.with_suffix(".lock")):
-        if not (module.exists() and stamp.exists() and stamp.read_bytes() == digest):
+        if not (module.exists() and stamp.exists() and stamp.read_bytes() == stamp_now()):
             stamp.unlink(missing_ok=True)
             _compile(command, module)
-            stamp.write_bytes(digest)
+            stamp.write_bytes(stamp_now())
     return module
 
 

@@ -17,7 +17,7 @@ from toolgun.game.locate import game_folder
 from toolgun.maps.files import BadFile, digest, entries
 from toolgun.maps.mounts import Mount, Mounts, find_mounts
 from toolgun_glua.project.source import Stamp
-from toolgun_wiki.records import replace_file
+from toolgun_wiki.records import read_sealed, replace_file, seal
 
 _FORMAT: Final = "1"
 _TOPS: Final = ("materials/", "models/", "sound/")
@@ -150,14 +150,12 @@ class Content:
         return home.cache("content") / f"{part}-{_FORMAT}-{digest(str(self.game))}"
 
     def _load(self, part: str, kind: type[T]) -> T | None:
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            return msgspec.msgpack.decode(self._file(part).read_bytes(), type=kind)
-        return None
+        return read_sealed(self._file(part), kind)
 
     def _save(self, part: str, value: object) -> None:
         with suppress(OSError, UnicodeError):
             self._file(part).parent.mkdir(parents=True, exist_ok=True)
-            replace_file(self._file(part), msgspec.msgpack.encode(value))
+            replace_file(self._file(part), seal(value))
 
 
 def _list(archive: Mount) -> _Listing:

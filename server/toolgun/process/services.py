@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property, partial
@@ -160,7 +161,10 @@ class Services:
     def _keep_dump(self, dump: RealmDump) -> None:
         from toolgun import dumps
 
-        dumps.save(dump)
+        try:
+            dumps.save(dump)
+        except OSError as error:
+            logging.getLogger(__name__).warning("The game's API was not kept: %s", error)
         self._layer_changed()
 
     def _layer_changed(self) -> None:

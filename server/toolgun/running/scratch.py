@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from toolgun import home
+from toolgun.checking import saving
 from toolgun.errors import ToolgunError
 from toolgun_glua.project import disk
 from toolgun_glua.text import MAX_SIZE
@@ -54,7 +55,7 @@ class Scratch:
             raise ToolgunError("invalid_params: a script can have at most 8 MB.")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
+            saving.replace(path, data)
         except OSError as error:
             raise ToolgunError(f"io_error: {path} cannot be written: {error.strerror}.") from None
         return path
