@@ -4,7 +4,11 @@ Each subcommand's module has `configure(parser)` and `run(args) -> exit code`.
 """
 
 import argparse
+import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 from toolgun.errors import ToolgunError
@@ -40,10 +44,30 @@ def main(argv: list[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(words)
     try:
-        code: int = args.run(args)
+        with _output():
+            code: int = args.run(args)
     except ToolgunError as error:
         print(f"toolgun: {error}", file=sys.stderr)
         return error.exit_code
+    except OSError as error:
+        print(f"toolgun: {error}", file=sys.stderr)
+        return ToolgunError.exit_code
     except KeyboardInterrupt:
         return 130
     return code
+
+
+@contextmanager
+def _output() -> Iterator[None]:
+    """Any text can be printed in any encoding, and a write that fails does so in here."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError:
+            # Python flushes once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import codecs
-import io
 import sys
 from typing import get_args
 
@@ -36,8 +35,6 @@ def run(args: argparse.Namespace) -> int:
         code = args.code.encode(errors="surrogateescape")
     outcome = asyncio.run(_execute(code, args))
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     if outcome.output:
         print(outcome.output.removesuffix("\n"), flush=True)
     if outcome.failure:

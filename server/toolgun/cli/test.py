@@ -2,8 +2,6 @@
 
 import argparse
 import asyncio
-import io
-import sys
 from pathlib import Path
 from typing import get_args
 
@@ -35,8 +33,6 @@ def run(args: argparse.Namespace) -> int:
         raise ToolgunError("--budget and --timeout must be above 0.")
     root = root_of(args)
     results = asyncio.run(_run(root, [it.resolve() for it in args.paths] or [root], args))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     print(*reports.detail_lines(results, None), reports.summary(results), sep="\n")
     if args.junit:
         try:

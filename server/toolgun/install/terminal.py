@@ -24,9 +24,9 @@ def add_options(parser: argparse.ArgumentParser, *, yes: bool) -> None:
 
 @contextmanager
 def session() -> Iterator[None]:
-    """Any path can be printed, and a failure of the disk is a message."""
+    """Each step shows at once, and a failure of the disk is a message."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+        sys.stdout.reconfigure(line_buffering=True)
     try:
         yield
     except OSError as error:
