@@ -3,6 +3,7 @@
 import asyncio
 import pkgutil
 import threading
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
@@ -50,7 +51,12 @@ class _Protocol(LanguageServerProtocol):
 
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: Host) -> None:
     server = LanguageServer("toolgun", host.version, protocol_cls=_Protocol)
-    session = Session(server, host, writer.drain)
+
+    async def flush() -> None:
+        with suppress(ConnectionError):
+            await writer.drain()
+
+    session = Session(server, host, flush)
     for method in _REPLACED:
         del server.protocol.fm.builtin_features[method]
 

@@ -11,13 +11,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
-from toolgun_glua.project import disk, layout
+from toolgun_glua.project import ahead, disk, layout
 from toolgun_glua.project.cache import CacheFile, Snapshot
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Placement, Source
 from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.build import summarise
 from toolgun_glua.summary.model import DIALECT, SANDBOXES, SPELLS, TESTS, USES, Fact, Summary
 from toolgun_glua.summary.traffic import COMPUTED
 
@@ -68,8 +67,8 @@ def load(folder: Path, cache: Path | None) -> Generator[tuple[int, int], None, l
         except disk.Refused:
             text = ""
         place = layout.place(path, mounts.__getitem__)
-        summary, _ = summarise(text, place.identity)
-        sources.append(Source(path, key, place, summary, disk.digest_of(text), stamps[key], False))
+        made, _ = ahead.make(text, disk.digest_of(text), place.identity)
+        sources.append(Source(path, key, place, made.summary, made.digest, stamps[key], False))
         yield done, len(found)
     for source, placement in LoadGraph(sources).placements().items():
         source.from_game = True
