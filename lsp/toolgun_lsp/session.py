@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -74,8 +76,15 @@ class Session:
     def positions(self, text: str) -> Positions:
         return Positions(text, self.server.workspace.position_encoding or "utf-16")
 
+    def path(self, uri: str) -> Path | None:
+        """Text that was never saved counts as a lone file, in a folder that does not exist."""
+        if uri.startswith("untitled:"):
+            name = quote(uri.removeprefix("untitled:"), safe="")
+            return Path(os.path.abspath(os.sep), f"untitled-{id(self):x}", f"{name}.lua")
+        return self.folders.path(uri)
+
     def document(self, uri: str) -> Document | None:
-        path = self.folders.path(uri)
+        path = self.path(uri)
         return self.documents.get(path) if path else None
 
     def uri(self, path: Path) -> str:

@@ -33,6 +33,16 @@ async def test_closed_files_follow_an_open_one(root, connect):
     await editor.shows(B, "undefined-global")
 
 
+async def test_a_buffer_with_no_file_yet(root, connect):
+    editor = await connect()
+    editor.uri = str
+    editor.open("untitled:Untitled-1", "print(CurTiem(), CurTime())")
+    await editor.shows("untitled:Untitled-1", "undefined-global")
+    assert "CurTime" in await editor.hover("untitled:Untitled-1", 0, 19)
+    editor.close("untitled:Untitled-1")
+    await editor.shows("untitled:Untitled-1")
+
+
 async def test_watched_files(root, connect):
     write(root, {A: "if"})
     capabilities = client_capabilities("visual-studio-code")

@@ -85,6 +85,9 @@ class Resolver:
             return self.member(value, last)
         form = last[1]
         if form == "~":
+            if "function" in value.types:
+                # An `__index` function may give the instance any member.
+                return UNKNOWN
             return Value(value.tables, value.types, sure=value.sure)
         if form == "[":
             return self._element(value)

@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING, Final
 from toolgun_glua.api.model import Param
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import targets
-from toolgun_glua.link.engine import STRUCTURE
+from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE
 from toolgun_glua.link.values import Value
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import CallSite
+from toolgun_glua.summary.model import ALIASES, CallSite
 from toolgun_glua.syntax.literals import NUMBER
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
 
 _OBJECTS: Final = frozenset(("Vector", "Angle", "VMatrix", "Entity", "Panel", "PhysObj"))
+_MAX_ALIASES: Final = 3
 _TEXT: Final = "text"
 """A string that cannot be read as a number."""
 _EITHER: Final = re.compile(r" or |[a-z]Or[A-Z]|^[dD]efault|^fallback")
@@ -96,10 +97,26 @@ def _accepts(check: Check, param: Param, term: str) -> bool:
         given = value.types
     if param.type in given or _EITHER.search(param.name):
         return True
-    wanted = check.engine.options(param.type)
+    wanted = _options(check, param.type)
     return not all(
         _clash(_family(check, a), _family(check, b), param) for a in given for b in wanted
     )
+
+
+def _options(check: Check, notation: str, aliases: int = 0) -> list[str]:
+    """The alternatives of a type, with what each `---@alias` stands for."""
+    found = []
+    for name in check.engine.options(notation):
+        is_own = (
+            name not in PRIMITIVES and not check.engine.is_type(name) and aliases < _MAX_ALIASES
+        )
+        meanings = check.facts(ALIASES + terms.escape(name)) if is_own else []
+        found += [
+            option
+            for _, fact in meanings
+            for option in _options(check, terms.unescape(fact.term[1:]), aliases + 1)
+        ] or [name]
+    return list(dict.fromkeys(found))
 
 
 def _family(check: Check, name: str) -> str:
@@ -120,7 +137,7 @@ def _clash(given: str, wanted: str, param: Param) -> bool:
         return wanted in _OBJECTS or wanted in ("table", "function")
     if given == "boolean" and not param.optional:
         return wanted in ("Vector", "Angle", "number", "string")
-    return given == "function" and wanted in _OBJECTS
+    return given == "function" and (wanted in _OBJECTS or wanted == "table")
 
 
 def _report(check: Check, term: str, callee: Value, call: CallSite) -> Iterator[Finding]:

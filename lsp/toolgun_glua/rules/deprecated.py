@@ -1,20 +1,38 @@
 """A function is used that the wiki, or a `---@deprecated` annotation, marks as deprecated.
 
-It still works, but may be removed, and usually has a better replacement.
+It still works, but may be removed, and usually has a better replacement. `--fix` renames those
+that are only an older name of the same function, such as `string.StartWith`.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
-from toolgun_glua.findings import Finding
+from toolgun_glua.findings import Edit, Finding, Fix
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import CALLED, CALLED_AS_METHOD, sites
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
+
+_RENAMED: Final = {
+    "IsEntity": "isentity",
+    "math.Dist": "Distance",
+    "string.StartWith": "StartsWith",
+}
+"""The game's own Lua defines each of these as the very same function as its new name."""
+
+
+def _rename(check: Check, qualified: str, start: int, end: int) -> tuple[Fix, ...]:
+    new = _RENAMED.get(qualified)
+    if new is None or new in check.locals_at(start):
+        return ()
+    definitions = (*check.namesakes(new), *check.facts(new))
+    if any(not source.from_game and not source.place.stock for source, _ in definitions):
+        return ()
+    return (Fix(f"Change to `{new}`", (Edit(start, end, new),), safe=True),)
 
 
 def _check(check: Check) -> Iterator[Finding]:
@@ -35,7 +53,9 @@ def _check(check: Check) -> Iterator[Finding]:
         message = f"`{shown}` is deprecated. {target[0].deprecated}".rstrip()
         for offset, _, role in sites(flat):
             if role in (CALLED, CALLED_AS_METHOD) or value.types != ("function",):
-                yield Finding(offset, offset + len(name), RULE.name, "hint", message)
+                end = offset + len(name)
+                fixes = () if value.own else _rename(check, shown, offset, end)
+                yield Finding(offset, end, RULE.name, "hint", message, fixes)
 
 
 RULE = Rule(

@@ -1,4 +1,4 @@
-"""`include` or `AddCSLuaFile` names a file that does not exist.
+"""`include` or `AddCSLuaFile` names a file that does not exist, or is empty.
 
 The path is taken from the running file's folder, or else from the `lua` folder. A path into a
 folder that the workspace does not have is left alone, since the game or another addon may provide
@@ -8,7 +8,7 @@ it. So is a load that `file.Exists` guards.
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Edit, Finding, Fix
@@ -16,9 +16,11 @@ from toolgun_glua.link.spelling import suggest
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.loaders import CALL
+from toolgun_glua.summary.model import EMPTY
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
+    from toolgun_glua.project.source import Source
     from toolgun_glua.project.wrappers import Request
 
 _SHARED_FOLDERS: Final = frozenset(
@@ -79,6 +81,16 @@ def _is_ours(check: Check, path: str) -> bool:
     )
 
 
+def _is_empty(check: Check, request: Request, targets: Sequence[Source]) -> bool:
+    return (
+        request.how == "include"
+        and len(targets) == 1
+        and targets[0] in check.holders(EMPTY)
+        and not {"*", "?"} & set(request.path)
+        and bool(request.realms & check.source.placement.may)
+    )
+
+
 def _check(check: Check) -> Iterator[Finding]:
     source = check.source
     if not source.summary.loads or not source.place.root:
@@ -87,6 +99,9 @@ def _check(check: Check) -> Iterator[Finding]:
     resolved = {it.number for it, targets in requests if targets and it.through is not source}
     for request, targets in requests:
         path = request.path.replace("\\", "/")
+        if _is_empty(check, request, targets):
+            message = f"`{path}` is empty, which the game reports as a missing file."
+            yield Finding(*check.body.load_spans[request.number], RULE.name, "warning", message)
         if (
             targets
             or request.how not in ("include", "AddCSLuaFile")
@@ -107,7 +122,9 @@ def _check(check: Check) -> Iterator[Finding]:
         start, end = check.body.load_spans[request.number]
         fixes: tuple[Fix, ...] = ()
         if meant and not source.summary.loads[request.number].forms:
-            fixes = (Fix(f"Change to `{meant}`", (Edit(start, end, f'"{meant}"'),)),)
+            # Only a path that is written out, and lacks nothing but its ending, leaves no doubt.
+            safe = meant == path + ".lua" and request.certain and end - start == len(path) + 2
+            fixes = (Fix(f"Change to `{meant}`", (Edit(start, end, f'"{meant}"'),), safe),)
         advice = f" Did you mean `{meant}`?" if meant else ""
         yield Finding(start, end, RULE.name, "error", f"There is no file `{path}`.{advice}", fixes)
 

@@ -42,7 +42,7 @@ def _check(check: Check) -> Iterator[Finding]:
         if (
             not sending
             or any(it.realms & other for it in receivers)
-            or not messages.named(site.name, REGISTER)
+            or not (messages.named(site.name, REGISTER) or messages.may_be_computed(site, REGISTER))
             or messages.may_be_computed(site, RECEIVE)
             or _is_for_another_addon(check, site.name)
             or check.holders(f"net.Receivers.{site.name.lower()}")

@@ -24,6 +24,7 @@ _MODULES: Final = (
     "wrong_realm",
     "argument_count",
     "argument_type",
+    "operand_type",
     "colon_call",
     "deprecated",
     "unknown_hook",

@@ -29,10 +29,18 @@ def foreign_file_note(check: Check) -> Finding | None:
         sum(int(fact.term[1:]) for _, fact in check.facts(key)) >= _USES_OF_A_KEYWORD
         for key in words
     )
-    if not has_keywords and len(errors) < _ERRORS_OF_ANOTHER_LANGUAGE:
+    is_prose = bool(words) and not check.source.placement.known and not _has_code(check)
+    if not has_keywords and not is_prose and len(errors) < _ERRORS_OF_ANOTHER_LANGUAGE:
         return None
     message = "This file is not GLua and nothing includes it, so it was not checked."
     return Finding(errors[0].start, errors[0].end, "unreadable-file", "hint", message)
+
+
+def _has_code(check: Check) -> bool:
+    """Whether the file defines anything, or calls anything that exists."""
+    body = check.body
+    defines = body.functions[1:] or body.locals or body.writes
+    return bool(defines) or any(callee.entries or callee.own for _, callee, _ in check.calls)
 
 
 RULE = Rule(

@@ -56,6 +56,9 @@ _HOMES = {
 }
 _PREFIXED = re.compile(r"[A-Z]\w+_[A-Z]")
 """As in `Wire_CreateInputs`."""
+_AFTER_LOADING = re.compile(r"GM\.(Player[A-Z]|HUD|Think$|Tick$|InitPostEntity$)|net\.Receive\.")
+"""A gamemode's first hooks may run while files load. These never do."""
+_PANEL_MAKERS = ("vgui.Register", "vgui.RegisterTable", "derma.DefineControl")
 _FILES_OF_A_HABIT = 3
 """A name that this many files use is meant."""
 _MAX_REPORTS = 200
@@ -73,12 +76,22 @@ def _check(check: Check) -> Iterator[Finding]:
         and not value.entries
         and not _may_exist(check, name)
     }
+    if flat := undefined.pop("PANEL", None):
+        yield from _report_panel(check, flat)
     has_dependencies = any(_is_namespace(check, name) or check.tested(name) for name in undefined)
     for name, flat in undefined.items():
         yield from _report(check, name, flat, has_dependencies)
     for name, flat in check.body.class_reads.items():
         if name in _HOMES and TESTED not in flat[2::3]:
             yield from _report_class_table(check, name, flat)
+
+
+def _report_panel(check: Check, flat: list[int]) -> Iterator[Finding]:
+    """`vgui.RegisterFile` provides `PANEL`, to a file that then registers nothing itself."""
+    calls = (call for name in _PANEL_MAKERS for call in check.body.calls.get(name, ()))
+    if check.source.place.entry or any("PANEL" in call.args for call in calls):
+        problem = "`PANEL` is not defined. Write `local PANEL = {}` before its first use."
+        yield Finding(flat[0], flat[0] + len("PANEL"), RULE.name, "warning", problem)
 
 
 def _report_class_table(check: Check, name: str, flat: list[int]) -> Iterator[Finding]:
@@ -91,17 +104,21 @@ def _report_class_table(check: Check, name: str, flat: list[int]) -> Iterator[Fi
             continue
         if number := context >> FUNCTION_SHIFT:
             hook = check.body.functions[number].attachment
-            # A gamemode's first hooks may run while files load.
-            if name != "GM" and hook.startswith("%") and check.hook_realms(hook):
+            if name == "GM":
+                if _AFTER_LOADING.match(hook) and not _is_set_by_addon(check, name):
+                    problem = "`GM` is nil once the gamemode has loaded. Use `GAMEMODE`."
+                    yield Finding(offset, offset + len(name), RULE.name, "warning", problem)
+            elif hook.startswith("%") and check.hook_realms(hook):
                 problem = f"`{name}` is nil once this file has loaded. In a hook, use `self`."
                 yield Finding(offset, offset + len(name), RULE.name, "warning", problem)
-        elif in_autorun and not any(
-            not setter.from_game and not setter.place.stock
-            for setter, _ in check.facts(SETS_CLASS + name)
-        ):
+        elif in_autorun and not _is_set_by_addon(check, name):
             problem = f"`{name}` is nil in `lua/autorun`. {_HOMES[name]}"
             yield Finding(offset, offset + len(name), RULE.name, "warning", problem)
             return
+
+
+def _is_set_by_addon(check: Check, name: str) -> bool:
+    return any(not it.from_game and not it.place.stock for it in check.holders(SETS_CLASS + name))
 
 
 def _may_exist(check: Check, name: str) -> bool:

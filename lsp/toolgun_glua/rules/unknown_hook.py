@@ -1,8 +1,9 @@
 """`hook.Add` names an event that nothing runs, or a hook method is misspelt.
 
 Events are known from the game, from game events, and from `hook.Run` and `hook.Call` in the
-workspace. Other addons run events of their own, so a name is reported only when it looks like a
-slip for a known one, or like one that was cut short.
+workspace. Other addons run events of their own, so a name is a warning only when it looks like a
+slip for a known one, or like one that was cut short. Any other is `info`, once the wiki is synced.
+The addon's wrappers around `hook.Add` and `hook.Run` are followed.
 """
 
 from __future__ import annotations
@@ -12,11 +13,12 @@ from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.api.model import EVENTS
 from toolgun_glua.findings import Finding
+from toolgun_glua.link import events
 from toolgun_glua.link.spelling import Suggestion, suggest, words
 from toolgun_glua.realms import ALL
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import FIRES
+from toolgun_glua.summary.model import FIRES, SPELLS
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -73,28 +75,42 @@ def _defined(check: Check, member: str) -> Iterator[Finding]:
 
 
 def _added(check: Check) -> Iterator[Finding]:
-    for call in check.calls_to("hook.Add"):
-        event = terms.literal(call.args[0]) if call.args else None
-        if not event or _is_known(check, event):
+    noted = set()
+    for event, call, index in events.listened(check):
+        if _is_known(check, event) or not check.realms(call.context)[0]:
             continue
-        engine = [*check.api.members("GM:"), *check.api.members("SANDBOX:")]
-        own = [terms.unescape(it) for it in check.children(FIRES[:-1]) if "*" not in it]
-        suggestion = suggest(event, engine, own, check.api.members(EVENTS))
-        if not (suggestion and suggestion.slip and suggestion.name[0].isupper()):
-            slip = suggestion if suggestion and suggestion.slip else None
-            suggestion = (_cut_short(event, engine) if check.api.complete else None) or slip
-        if suggestion and check.realms(call.context)[0]:
-            start, end = call.span(0)
-            hint, fixes = did_you_mean(suggestion, start + 1, end - 1)
+        start, end = call.span(index)
+        if meant := _meant(check, event):
+            hint, fixes = did_you_mean(meant, start + 1, end - 1)
+            is_plain_string = end - start == len(event) + 2
             message = f"Nothing runs the hook `{event}`.{hint}"
-            yield Finding(
-                start,
-                end,
-                RULE.name,
-                "warning",
-                message,
-                fixes if end - start == len(event) + 2 else (),
-            )
+            yield Finding(start, end, RULE.name, "warning", message, fixes * is_plain_string)
+        elif event not in noted and _would_be_seen(check, event):
+            noted.add(event)
+            message = f"Neither the game nor this workspace runs `{event}`. Does another addon?"
+            yield Finding(start, end, RULE.name, "info", message)
+
+
+def _meant(check: Check, event: str) -> Suggestion | None:
+    engine = [*check.api.members("GM:"), *check.api.members("SANDBOX:")]
+    own = [terms.unescape(it) for it in check.children(FIRES[:-1]) if "*" not in it]
+    if events.has_running_wrapper(check):
+        near = suggest(event, [it for it in check.children(SPELLS[:-1]) if it != event])
+        if near and near.slip and events.is_run_by_wrapper(check, near.name):
+            own.append(near.name)
+    suggestion = suggest(event, engine, own, check.api.members(EVENTS))
+    slip = suggestion if suggestion and suggestion.slip else None
+    if (slip and slip.name[0].isupper()) or not check.api.complete:
+        return slip
+    return _cut_short(event, engine) or slip
+
+
+def _would_be_seen(check: Check, event: str) -> bool:
+    """Whether all is in view that may run the event, and nothing hints that it is expected."""
+    if not check.api.complete or not check.source.place.root or check.holders(f"GM.{event}"):
+        return False
+    # A name that is computed in full may come from a string anywhere.
+    return not (check.holders(FIRES + "*") and len(check.holders(SPELLS + event)) > 1)
 
 
 def _is_known(check: Check, event: str) -> bool:
@@ -102,6 +118,7 @@ def _is_known(check: Check, event: str) -> bool:
         check.engine_hook(event)
         or check.api.get(EVENTS, event)
         or check.fires(event, ALL, computed=True)
+        or events.is_run_by_wrapper(check, event)
     )
 
 

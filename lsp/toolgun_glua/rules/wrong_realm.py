@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from toolgun_glua import realms as realm
 from toolgun_glua.findings import Finding
+from toolgun_glua.link import events
 from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.link.values import Value
 from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, Realms
@@ -60,18 +61,17 @@ def _names(check: Check) -> Iterator[Finding]:
 
 
 def _hooks(check: Check) -> Iterator[Finding]:
-    for call in check.calls_to("hook.Add"):
-        event = terms.literal(call.args[0]) if call.args else None
+    for event, call, index in events.listened(check):
         may = check.realms(call.context)[0]
-        hook = check.engine_hook(event) if event and may else None
-        if not event or not hook or hook.realms & may or (may & MENU and hook.realms & CLIENT):
+        hook = check.engine_hook(event) if may else None
+        if not hook or hook.realms & may or (may & MENU and hook.realms & CLIENT):
             continue
-        if not check.fires(event, may, computed=False):
+        if not (check.fires(event, may, computed=False) or events.is_run_by_wrapper(check, event)):
             message = (
                 f"The game runs `{event}` only on the {realm.describe(hook.realms)}, "
                 f"so this hook never runs on the {realm.describe(may & ~MENU or may)}."
             )
-            yield Finding(*call.span(0), RULE.name, "warning", message)
+            yield Finding(*call.span(index), RULE.name, "warning", message)
 
 
 def _on_any_class(check: Check, name: str) -> Value:

@@ -6,10 +6,12 @@ from typing import Final
 from msgspec import Struct, field
 
 from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import ALIASES
 from toolgun_glua.summary.recorder import Recorder
 from toolgun_glua.syntax.lexer import NAME, Tokens
 
 _TAG: Final = re.compile(r"---\s?@(\w+)\s*(.*)")
+_ALTERNATIVE: Final = re.compile(r"---\s?\|\s*(.*)")
 _SIMPLE_TYPE: Final = re.compile(r"([\w.]+)(\[\])?\??")
 _SPELLINGS: Final = {"integer": "number", "bool": "boolean", "true": "boolean", "false": "boolean"}
 
@@ -55,7 +57,10 @@ def collect(tokens: Tokens, recorder: Recorder) -> dict[int, Annotation]:
 
 def _read_block(tokens: Tokens, index: int, recorder: Recorder) -> Annotation:
     annotation = Annotation()
+    alias = ""
     for offset, comment in tokens.comments_before(index):
+        if alias and (more := _ALTERNATIVE.match(comment)):
+            _define_alias(recorder, alias, more[1])
         match = _TAG.match(comment)
         trails_code = index > 0 and "\n" not in tokens.text[tokens.end(index - 1) : offset]
         if match is None or trails_code:
@@ -81,5 +86,12 @@ def _read_block(tokens: Tokens, index: int, recorder: Recorder) -> Annotation:
             value = terms.of_type(read_type(rest))
             recorder.define(annotation.declares, name.rstrip("?"), value, offset)
         elif tag == "alias":
-            recorder.inherit(terms.of_class("META", name), terms.of_type(read_type(rest)))
+            alias = name
+            _define_alias(recorder, alias, rest)
     return annotation
+
+
+def _define_alias(recorder: Recorder, name: str, text: str) -> None:
+    if meaning := read_type(text) if text.strip() else "":
+        recorder.inherit(terms.of_class("META", name), terms.of_type(meaning))
+        recorder.note(ALIASES + terms.escape(name), terms.of_type(meaning))

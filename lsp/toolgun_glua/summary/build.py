@@ -11,6 +11,7 @@ from toolgun_glua.rules import registry
 from toolgun_glua.summary import loaders, taint, terms, traffic
 from toolgun_glua.summary.model import (
     DIALECT,
+    EMPTY,
     RETURNS,
     SETS_CLASS,
     SPELLS,
@@ -59,7 +60,9 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         registry.check_syntax(tree),
     )
     body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
-    body.class_reads = walker.class_reads
+    body.class_reads, body.operands = walker.class_reads, walker.operands
+    if not text:
+        walker.note(EMPTY)
     for name in sorted(tree.assigned_globals & walker.roots.keys()):
         walker.facts[SETS_CLASS + name][Fact()] = None
     walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")

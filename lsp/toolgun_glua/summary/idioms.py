@@ -5,7 +5,16 @@ from collections.abc import Callable
 from typing import Final, TypeAlias
 
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import FIRES, FUNCTION_SHIFT, SANDBOXES, TESTS, Fact, FunctionInfo
+from toolgun_glua.summary.model import (
+    ADDS_HOOK,
+    FIRES,
+    FUNCTION_SHIFT,
+    RUNS_HOOK,
+    SANDBOXES,
+    TESTS,
+    Fact,
+    FunctionInfo,
+)
 from toolgun_glua.summary.recorder import Recorder
 from toolgun_glua.summary.terms import INSTANCE, NIL, UNKNOWN, literal, of_class, step
 from toolgun_glua.syntax.lexer import NAME
@@ -204,6 +213,19 @@ def _setfenv(recorder: Recorder, call: Call, args: list[str]) -> str:
 
 def _fire(recorder: Recorder, call: Call, args: list[str]) -> None:
     recorder.note(FIRES + terms.escape(pattern(call.args[0])))
+    _note_wrapper(recorder, RUNS_HOOK, call.args[0])
+
+
+def _add_hook(recorder: Recorder, call: Call, args: list[str]) -> None:
+    recorder.passed.update(args[: len(call.args)])
+    _note_wrapper(recorder, ADDS_HOOK, call.args[0])
+
+
+def _note_wrapper(recorder: Recorder, key: str, given: Node) -> None:
+    function = recorder.function_nodes[recorder.context >> FUNCTION_SHIFT]
+    for number, param in enumerate(function.params if function.term[0] == "$" else (), 1):
+        if type(given) is Name and given.local is param and not param.assignments:
+            recorder.note(key, function.term, str(number))
 
 
 def _first_argument(recorder: Recorder, call: Call, args: list[str]) -> str:
@@ -234,6 +256,7 @@ _FUNCTIONS: Final[dict[str, Idiom]] = {
     "debug.setfenv": _setfenv,
     "assert": _first_argument,
     "gameevent.Listen": _fire,
+    "hook.Add": _add_hook,
     "hook.Run": _fire,
     "hook.Call": _fire,
     "gamemode.Call": _fire,

@@ -41,6 +41,13 @@ RETURNS: Final = "!returns."
 """What the files of this name return."""
 FIRES: Final = "!fires."
 """Hook events that the workspace runs. `*` stands for a computed part of the name."""
+ADDS_HOOK: Final = "!adds_hook"
+RUNS_HOOK: Final = "!runs_hook"
+"""Functions that take an event's name for the hook library. The owner is the parameter's number."""
+ALIASES: Final = "!aliases."
+"""Each type that an `---@alias` of this name stands for."""
+EMPTY: Final = "!empty"
+"""The files with no text at all."""
 SPELLS: Final = "!spells."
 """Strings shaped like a name, from which the code may build a member, an event or a message."""
 SANDBOXES: Final = "!sandboxes"
@@ -148,6 +155,16 @@ class LocalSite(Struct, array_like=True, gc=False):
     visible_to: int
 
 
+class Operand(Struct, array_like=True, gc=False):
+    """A value whose type may not suit its operator, which is `in` for what a loop calls."""
+
+    start: int
+    end: int
+    context: Context
+    op: str
+    term: str
+
+
 class Exposure(Struct, array_like=True, gc=False):
     """An argument that holds unchecked text from a client."""
 
@@ -192,6 +209,7 @@ class Body(Mentions, array_like=True, gc=False):
     exposures: list[Exposure] = []
     class_reads: dict[str, list[int]] = {}
     """Laid out as `reads`: where `ENT`, `GM` and their kin are read."""
+    operands: list[Operand] = []
 
 
 def sites(flat: list[int]) -> Iterator[tuple[int, Context, int]]:

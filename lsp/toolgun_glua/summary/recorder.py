@@ -18,6 +18,7 @@ from toolgun_glua.summary.model import (
     FunctionInfo,
     FunctionSite,
     Load,
+    Operand,
 )
 from toolgun_glua.syntax.tree import Function, Node, Tree
 
@@ -47,6 +48,7 @@ class Recorder:
         self.functions = [FunctionSite(0, len(tree.tokens.text), "", TOP_LEVEL, "")]
         self.function_nodes = [Function(0, len(tree.tokens.text), [], True, False, tree.body)]
         """The syntax of each of `functions`."""
+        self.operands: list[Operand] = []
         self.loads: list[Load] = []
         self.load_spans: list[tuple[int, int]] = []
         self.sandboxes: list[tuple[int, int]] = []

@@ -111,8 +111,9 @@ class Walker(ExpressionWalker):
         self.restore(mark)
 
     def _loop_variables(self, node: For) -> None:
-        values = [self.expression(value) for value in node.values]
-        source = node.values[0]
+        source, *rest = node.values
+        first = self.expression(source) if node.numeric else self.operand(source, "in")
+        values = [first, *map(self.expression, rest)]
         found = [terms.NUMBER] if node.numeric else []
         if values[0] in _ITERATORS:
             found = [terms.NUMBER, _ITERATORS[values[0]]]

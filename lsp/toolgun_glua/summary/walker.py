@@ -19,6 +19,7 @@ from toolgun_glua.summary.model import (
     VALUE,
     CallSite,
     Fact,
+    Operand,
 )
 from toolgun_glua.summary.recorder import Identity, Recorder
 from toolgun_glua.summary.terms import UNKNOWN, is_path, step
@@ -99,11 +100,24 @@ class ExpressionWalker(Recorder, ABC):
             if node.op == "not":
                 self.condition(node.operand)
                 return terms.BOOLEAN
-            operand = self.expression(node.operand)
+            operand = self.operand(node.operand, node.op)
             return terms.NUMBER if node.op == "#" or operand[0] == "=" else step(operand, ".:+")
         if type(node) is Function:
             return self.function(node, "")
         return UNKNOWN
+
+    def operand(self, node: Node, op: str) -> str:
+        term = self.expression(node)
+        if term[0] == '"':
+            doubtful = op == "+"
+        elif term[0] in "?=#" or term == terms.NUMBER or term == terms.STRING:
+            doubtful = False
+        else:
+            # What a call returns is never known to be a function.
+            doubtful = op == ".." or op == "in" or type(node) is Name or type(node) is Field
+        if doubtful:
+            self.operands.append(Operand(node.start, node.end, self.context, op, term))
+        return term
 
     def global_term(self, name: str) -> str:
         if name in self.roots:
@@ -240,7 +254,7 @@ class ExpressionWalker(Recorder, ABC):
         if op in _COMPARISONS:
             self._comparison(node)
             return terms.BOOLEAN
-        operands = [self.expression(operand) for operand in node.operands]
+        operands = [self.operand(operand, op) for operand in node.operands]
         if op == "..":
             if all(part[0] == '"' for part in operands) and sum(map(len, operands)) < _MAX_FOLDED:
                 return '"' + "".join(part[1:] for part in operands)
@@ -277,8 +291,8 @@ class ExpressionWalker(Recorder, ABC):
     def _comparison(self, node: Binary) -> Outcome:
         left, right = node.operands
         if node.op != "==" and node.op != "~=":
-            self.expression(left)
-            self.expression(right)
+            self.operand(left, node.op)
+            self.operand(right, node.op)
             return NEUTRAL
         if type(left) is Constant or type(left) is String:
             left, right = right, left

@@ -31,7 +31,7 @@ def register(session: Session) -> None:
         item: types.CallHierarchyItem, ask: Callable[[Workspace, Path, int], calls.Calls]
     ) -> _Edges:
         def query(workspace: Workspace) -> _Edges:
-            if (path := session.folders.path(item.uri)) is None:
+            if (path := session.path(item.uri)) is None:
                 return []
             places = Places(session, workspace)
             is_file = item.kind == types.SymbolKind.File

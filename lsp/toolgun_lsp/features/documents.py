@@ -16,7 +16,7 @@ def register(session: Session) -> None:
     @session.server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def did_open(params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
-        if path := session.folders.path(item.uri):
+        if path := session.path(item.uri):
             store(Document(item.uri, path, item.version, item.text))
             # Not every editor watches files.
             session.analysis.scan_soon()
