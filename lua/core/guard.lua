@@ -59,7 +59,9 @@ function guard.run(body, seconds, compiled)
 	local hook, mask, count = debug.gethook()
 	debug.sethook(check, "", CHECK_EVERY)
 	local ok, result = xpcall(function() return pack(body()) end, on_error)
-	if type(hook) == "function" then debug.sethook(hook, mask, count) else debug.sethook() end
+	-- First of all: the game writes even `type` in Lua, so past the limit it would fail here too.
+	debug.sethook()
+	if type(hook) == "function" then debug.sethook(hook, mask, count) end
 	if jit_was_on then jit.on() end
 
 	if outcome.timed_out then

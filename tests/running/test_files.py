@@ -145,7 +145,7 @@ async def complete(ai, name, argument, typed):
 
 
 async def test_the_games_lua_as_a_resource(world):
-    assert "hook = " in await read(world.ai, "gmod://lua/includes/modules/hook.lua")
+    assert "GetTable()" in await read(world.ai, "gmod://lua/includes/modules/hook.lua")
     assert (await read(world.ai, "gmod://lua/autorun/kit.lua")).endswith("-- two\n-- three\n")
     found = await complete(world.ai, "gmod://lua/{+path}", "path", "includes/modules/ho")
     assert found == ["includes/modules/hook.lua"]
@@ -195,5 +195,5 @@ async def test_without_a_game_in_the_older_protocol(world, tmp_path, monkeypatch
             assert "garrysmod/" in await ai.call("game_file_list", where="disk")
             assert "game_not_running" in await ai.fail("game_file_list")
             names = [it.name for it in (await ai.client.list_prompts()).prompts]
-            assert "debug-errors" in names
+            assert "debug-errors" not in names
             assert "write-lua-job" not in names

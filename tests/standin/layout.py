@@ -51,6 +51,8 @@ def _use_stock_libraries(stock: Path, fakes: Path) -> None:
     parts = [HERE / "stock_prelude.lua", first]
     text = "".join(it.read_text(encoding="utf-8") for it in parts)
     first.write_text(f'{text}include("extensions/util.lua")\n', encoding="utf-8")
+    with (fakes / "init.lua").open("a", encoding="utf-8") as file:
+        file.write('include("extensions/entity_iter.lua")\n')
 
 
 def install_toolgun(root: Path, flavour: Flavour, home: Path | None) -> None:

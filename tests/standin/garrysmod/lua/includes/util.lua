@@ -1,6 +1,12 @@
 Format = string.format
 vector_origin, angle_zero = Vector(), Angle()
 
+-- The game has its own in Lua, so a debug hook fires inside it.
+local engine_type = type
+function type(value)
+    return (engine_type(value))
+end
+
 function IsValid(object)
     local test = object and object.IsValid
     return test and test(object) or false
