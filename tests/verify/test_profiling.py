@@ -30,6 +30,7 @@ net.Receive("Kit.Short", function() Got = net.ReadUInt(8) end)
 net.Receive("Kit.Whole", function() net.ReadString() end)
 hook.Add("Initialize", "kit", function() function GAMEMODE:KitAsk() end end)
 """
+CRATE = 'AddCSLuaFile() ENT.Type = "anim"'
 # Every function that a tool may wrap, by identity, in the order of its table.
 WRAPPABLE = """
 local all = {}
@@ -45,7 +46,9 @@ WRAPPED = "debug.getinfo(hook.GetTable().KitAsk.answers).short_src:find('detour'
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def world(tmp_path_factory):
-    async with world_of(tmp_path_factory, {FILE: SOURCE}) as world:
+    async with world_of(
+        tmp_path_factory, {FILE: SOURCE, "lua/entities/kit_crate.lua": CRATE}
+    ) as world:
         yield world
 
 
@@ -190,11 +193,11 @@ async def test_costs_are_ranked_and_shown_as_lenses(world):
 
 
 async def test_a_snapshot_counts_what_is_there(world):
-    world.listen.eval("server", "for _ = 1, 7 do ents.Create('prop_physics'):Spawn() end")
+    world.listen.eval("server", "for _ = 1, 7 do ents.Create('kit_crate'):Spawn() end")
     world.listen.eval("server", "Each = function() Junk = string.rep('x', 9999) .. SysTime() end")
     reply = await world.call("perf_snapshot", duration_s=0.1)
     server, client = reply.split("\nclient: ")
-    assert "Most: 7 prop_physics" in server
+    assert "Most: 7 kit_crate" in server
     assert "Players: 1, " in client
     assert int(re.search(r"allocating (\d+) KB/s", server)[1]) > 0
     assert "client" not in await world.call("perf_snapshot", duration_s=0.01, instance=world.srcds)

@@ -1,7 +1,7 @@
 """Lua errors in a dedicated server's console, where `OnLuaError` does not always see them."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Final
 
 from toolgun.game.journal import LuaError, StackFrame
@@ -57,19 +57,19 @@ class PrintedErrors:
         return self._realm, LuaError(text, "" if self._tag == "ERROR" else self._tag, tuple(stack))
 
 
-def without_errors(lines: list[str]) -> list[str]:
-    """The lines of a console that are no part of a printed error."""
+def without_errors(lines: list[str], messages: Collection[str]) -> list[str]:
+    """The lines that are no part of a printed error. `messages` finds those without a stack."""
     kept: list[str] = []
     head = None
     for line in lines:
-        if _FRAME.fullmatch(line) and head is not None:
-            del kept[head:]
-            continue
-        if _HEAD.fullmatch(line):
+        if tagged := _HEAD.fullmatch(line):
             head = len(kept)
         elif not line:
             head = None
-        kept.append(line)
+        if _FRAME.fullmatch(line):
+            del kept[len(kept) if head is None else head :]
+        elif (tagged[2] if tagged else line) not in messages:
+            kept.append(line)
     return kept
 
 

@@ -238,8 +238,9 @@ class Verification:
         self.verdict.lines += [reports.summary(results), *reports.detail_lines(results)]
 
     def _tell_console(self, game: Game, cursor: int) -> None:
-        page = game.console.since(cursor)
-        lines = without_errors([line.text for line in lines_of(page.entries)])
+        printed = [line.text for line in lines_of(game.console.since(cursor).entries)]
+        logged = self.services.games.errors.since(0, game.id)
+        lines = without_errors(printed, {it.error.message.partition("\n")[0] for it in logged})
         rest = f"console_read cursor={cursor} has all."
         self.verdict.add("Console:", [*_folded(lines)], rest)
 
