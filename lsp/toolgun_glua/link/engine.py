@@ -58,6 +58,12 @@ class Engine:
         return found
 
     @cached_property
+    def library_members(self) -> frozenset[str]:
+        """The names in all libraries."""
+        groups = (it for it in self.api.groups() if it.endswith("."))
+        return frozenset(name for group in groups for name in self.api.members(group))
+
+    @cached_property
     def field_names(self) -> frozenset[str]:
         """The fields of all structures and game events."""
         groups = (it for it in self.api.groups() if it.startswith((STRUCTURE, EVENTS)))

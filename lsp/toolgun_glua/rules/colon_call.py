@@ -114,6 +114,10 @@ def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object
         and (terms.is_global_path(owner_term) or check.is_foreign(term) or not check.api.complete)
     ):
         return False
+    # A value of which nothing is known may be a library, as `_G[name]` often is.
+    is_unknown = not (is_object or owner.types or callee.functions)
+    if is_unknown and terms.last_name(term) in check.engine.library_members:
+        return False
     methods = _methods(check, term, callee, is_object)
     if methods is None:
         return False

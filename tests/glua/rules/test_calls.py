@@ -104,6 +104,20 @@ def test_colon_call(tmp_path):
     )
 
 
+def test_an_unknown_value_may_be_a_library(tmp_path):
+    check(
+        tmp_path,
+        """
+        local library = _G[...]
+        library.GetTable()
+        for _, each in ipairs({ hook, timer }) do each.Remove("a", "b") end
+        local function forget(ply) ply:Kill() ply.Remove() end -- expect: colon-call
+        local function place(thing) thing.GetPos() end -- expect: colon-call
+        Entity(1).GetTable() -- expect: colon-call
+        """,
+    )
+
+
 def test_format_string(tmp_path):
     check(
         tmp_path,
