@@ -13,7 +13,9 @@ function exec.compile(code, name)
 	local expression = agent.compile("return " .. code, name)
 	if not expression then return agent.compile(code, name) end
 	-- A tail call would leave the user's line out of error messages and stacks.
-	return agent.compile("return select(1, " .. code .. "\n)", name) or expression
+	-- The newline, which a closing comment needs, makes some errors name the next line.
+	local call = "return select(1, " .. code
+	return agent.compile(call .. ")", name) or agent.compile(call .. "\n)", name) or expression
 end
 
 local function show_all(values, args)

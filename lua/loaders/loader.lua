@@ -1,6 +1,6 @@
 -- Loads toolgun's module. It does nothing more unless the game was started with -mcp.
 -- `toolgun install` wrote this, and `toolgun uninstall` removes it, with any edits.
-if not util.IsBinaryModuleInstalled("toolgun") then return end
+if rawget(_G, "toolgun_module") or not util.IsBinaryModuleInstalled("toolgun") then return end
 
 -- The size and Adler-32 of each module, as installed.
 local modules = {}
@@ -56,15 +56,3 @@ hook.Add("OnLuaError", "toolgun", function(message, realm, stack, addon)
 	end
 	record("lua_error", table.concat(fields, "\n") .. "\0" .. tostring(message))
 end)
-
--- The agent arrives with the first frame. Until then, what scripts report waits here.
-if rawget(_G, "toolgun") == nil then
-	local early = {}
-	rawset(_G, "toolgun", {
-		early = early,
-		report = function(value, channel)
-			if not toolgun.early then return toolgun.report(value, channel) end
-			if #early < 1000 then early[#early + 1] = { value, channel } else early.lost = (early.lost or 0) + 1 end
-		end,
-	})
-end

@@ -1,7 +1,7 @@
 import asyncio
+import re
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +9,7 @@ from tests.game.support import REALMS, values
 from tests.standin.control import StandinGame
 from toolgun.errors import ToolgunError
 from toolgun.game.execute import execute
+from toolgun.process.services import Services
 from toolgun.tools.declare import Call
 from toolgun.tools.lua import lua_exec
 
@@ -108,7 +109,8 @@ async def test_runaway_loops_are_stopped_with_the_jit_on(listen, game):
 
 
 async def test_the_tool_works_once_a_game_is_up(toolgun_home, games):
-    call = Call(SimpleNamespace(games=games))
+    call = Call(Services(toolgun_home))
+    call.services.games = games
     arguments = {"realm": "server", "code": "print('hello') return 1, 'two'"}
     with pytest.raises(ToolgunError, match=r"game_not_running.*-mcp"):
         await lua_exec.invoke(call, arguments)
@@ -142,6 +144,22 @@ async def test_the_command(listen):
     assert piped == (0, "1\n1\n", "")
     assert failed[:2] == (1, "")
     assert failed[2].startswith("lua_error: run:1: no\n")
+
+
+def test_the_command_checks_its_code(listen):
+    listen.eval("server", "Known = 1")
+    code = "local function later(it) LocalPlayer() prnit(Known) it:Nickk() end return 1"
+    exit_code, output, complaints = toolgun_run(code)
+    assert (exit_code, output) == (0, "1\n")
+    assert sorted(re.findall(r"line 1: \[(.*?)\]", complaints)) == [
+        "undefined-global",
+        "wrong-realm",
+    ]
+
+
+async def test_a_new_link_knows_the_map_at_once(listen, games, monkeypatch):
+    monkeypatch.setattr("toolgun.game.game._FIRST_ANSWER_SECONDS", 60)
+    assert (await games.choose()).status_line().endswith(", stand-in, gm_construct]")
 
 
 def test_the_command_without_a_game():

@@ -7,7 +7,14 @@ import pytest
 
 from tests.install.support import MENU, put, steam_game, toolgun
 from toolgun.game import deploy
-from toolgun.game.deploy import CRASH_MARKER, MENU_SCRIPT, MODULES, RECORD, SERVER_LOADER
+from toolgun.game.deploy import (
+    CRASH_MARKER,
+    EARLY_LOADER,
+    MENU_SCRIPT,
+    MODULES,
+    RECORD,
+    SERVER_LOADER,
+)
 from toolgun.install import running
 from toolgun.install.privacy import anonymous
 
@@ -24,6 +31,7 @@ def test_no_game_and_no_install(game, run):
     [
         (MODULES["win64"], None, "win64.dll is missing"),
         (MODULES["win32"], lambda it: it[:2], "win32.dll is damaged"),
+        (EARLY_LOADER, None, "!toolgun.lua is missing"),
         (SERVER_LOADER, None, "toolgun.lua is missing"),
         (SERVER_LOADER, lambda it: it + b"x()", "toolgun.lua is edited"),
         (MENU_SCRIPT, lambda _: MENU, "game update"),

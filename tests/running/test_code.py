@@ -24,13 +24,8 @@ async def world(tmp_path_factory):
 
 
 async def checked(world, **arguments):
-    """A busy machine can keep the checker past its grace, and then nothing is attached."""
-
-    async def attempt():
-        result = await world.ai.client.call_tool("lua_exec", {"instance": world.game, **arguments})
-        return "The checker found:" in result.content[0].text and result.content[0].text
-
-    return await eventually(attempt)
+    result = await world.ai.client.call_tool("lua_exec", {"instance": world.game, **arguments})
+    return result.content[0].text
 
 
 async def test_exec_attaches_what_the_checker_found(world):
@@ -43,6 +38,38 @@ async def test_exec_attaches_what_the_checker_found(world):
     reply = await checked(world, realm="server", code=code)
     (finding,) = reply.partition("The checker found:\n")[2].splitlines()
     assert finding.startswith("  line 2: [undefined-global]")
+
+
+async def test_a_call_that_fails_keeps_its_status_line_and_findings(world):
+    reply = await checked(
+        world, realm="client", code="game.CleanUpMap(); ents.Create('a')", instance=world.srcds
+    )
+    status, error, _, finding = reply.splitlines()
+    assert status == f"[{world.srcds}, stand-in, client, gm_construct]"
+    assert error.startswith("realm_unavailable")
+    assert "[wrong-realm]" in finding
+
+
+async def test_code_too_long_to_check_says_so(world):
+    assert "was not checked" in await checked(world, realm="menu", code="1" + " " * 100_000)
+
+
+@pytest.mark.parametrize("code", ["Nothing.x", "Nothing.x, 1", "1 + {}"])
+async def test_an_expressions_error_names_its_line(world, code):
+    assert "lua_error: lua_exec:1: " in await checked(world, realm="menu", code=code)
+
+
+async def test_arguments_by_the_names_that_other_tools_use(world):
+    reply = await checked(world, realm="menu", code="while true do end", budget=0.01)
+    assert "limit of 0.01 s" in reply
+    assert "twice" in await checked(world, realm="menu", code="1", budget=1, timeout_s=2)
+    assert "server: reloaded" in await world.call("lua_reload", path=FILE, realm="server", depth=1)
+    assert world.srcds in await world.call("status", timeout_s=30)
+    assert "no test instance" in await world.ai.fail("instances_close", instance=world.game)
+    pids = [world.listen.process.pid]
+    assert f"{world.game} is no test" in await world.ai.fail("instances_close", pids=pids)
+    assert "No game is process 0" in await world.ai.fail("instances_close", pids=[0])
+    assert "timeout_s" not in (await world.ai.tools())["status"].input_schema["properties"]
 
 
 @pytest.mark.parametrize("tool", ["lua_exec", "lua_job"])

@@ -118,6 +118,12 @@ async def test_long_replies_are_cut(connect):
     assert text.endswith("a\n[7 more characters are left out. Ask for less.]")
 
 
+def test_one_word_stands_for_a_list_of_words():
+    wait = Catalog.load().tools["events_wait"]
+    assert wait.parse_word("types=report") == ("types", "report")
+    assert wait.parse_word('types=["report"]') == ("types", ["report"])
+
+
 def test_command_line_words_follow_the_schema():
     assert echo.parse_word("text=[1]=2") == ("text", "[1]=2")
     assert echo.parse_word('points=[{"x": 1}]') == ("points", [{"x": 1}])

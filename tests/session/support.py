@@ -13,6 +13,7 @@ function Faulty(what)
     inner(what)
 end
 concommand.Add("faulty_greet", function(_, _, words) print("hello", words[1]) end)
+if toolgun then toolgun.report(SERVER and "server" or "client", "autorun") end
 if SERVER then
     hook.Add("InitPostEntity", "faulty", function() toolgun.report(game.GetMap(), "early") end)
 end
@@ -33,12 +34,19 @@ class Seat:
         return ("server",) if self.game.flavour.dedicated else ("server", "client", "menu")
 
     async def call(self, tool, /, **arguments):
-        status, _, text = (await self.ai.call(tool, instance=self.id, **arguments)).partition("\n")
+        return self._below_status(await self.ai.call(tool, instance=self.id, **arguments))
+
+    def _below_status(self, reply):
+        status, _, text = reply.partition("\n")
         assert re.fullmatch(rf"\[{self.id}[^\]]{{0,60}}\]", status)
         return text
 
     async def fail(self, tool, /, **arguments):
-        return await self.ai.fail(tool, instance=self.id, **arguments)
+        reply = await self.ai.fail(tool, instance=self.id, **arguments)
+        # These come before a game is chosen.
+        if reply.startswith(("Wrong arguments", f"{tool} has no", "instance_gone: No game is")):
+            return reply
+        return self._below_status(reply)
 
     async def lua(self, code, realm="server"):
         return await self.call("lua_exec", realm=realm, code=code)

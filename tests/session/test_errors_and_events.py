@@ -95,6 +95,8 @@ async def test_an_addons_own_global_is_left_alone(world):
 
 
 async def test_reports(seat):
+    loading = await seat.call("reports_read", channel="autorun")
+    assert all(f'{realm}: "{realm}"' in loading for realm in seat.realms if realm != "menu")
     assert (await seat.call("reports_read", channel="early")).startswith('server: "gm_construct"')
     await seat.call("reports_clear")
     waiting = asyncio.create_task(seat.call("reports_read", channel="late", wait_s=30))

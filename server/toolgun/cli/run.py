@@ -4,12 +4,16 @@ import argparse
 import asyncio
 import codecs
 import sys
+from functools import partial
+from pathlib import Path
 from typing import get_args
 
 from toolgun.errors import ToolgunError
 from toolgun.game.execute import DEFAULT_SECONDS, MAX_SECONDS, Outcome, execute
 from toolgun.game.frames import Realm
 from toolgun.game.games import Games
+from toolgun.process.services import Services
+from toolgun.running.precheck import run_checked
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,23 +37,26 @@ def run(args: argparse.Namespace) -> int:
         code = sys.stdin.buffer.read().removeprefix(codecs.BOM_UTF8)
     else:
         code = args.code.encode(errors="surrogateescape")
-    outcome = asyncio.run(_execute(code, args))
+    outcome, found = asyncio.run(_execute(code, args))
 
     if outcome.output:
         print(outcome.output.removesuffix("\n"), flush=True)
     if outcome.failure:
         print(outcome.error_text(), file=sys.stderr)
-        return 1
     for value in outcome.values:
-        print(value)
-    return 0
+        print(value, flush=True)
+    for line in found:
+        print(line, file=sys.stderr)
+    return 1 if outcome.failure else 0
 
 
-async def _execute(code: bytes, args: argparse.Namespace) -> Outcome:
+async def _execute(code: bytes, args: argparse.Namespace) -> tuple[Outcome, list[str]]:
     games = Games()
     try:
-        return await execute(
-            await games.choose(args.instance),
+        game = await games.choose(args.instance)
+        running = partial(
+            execute,
+            game,
             args.realm,
             code,
             name="run",
@@ -58,5 +65,7 @@ async def _execute(code: bytes, args: argparse.Namespace) -> Outcome:
             limit=args.limit,
             jit=args.jit,
         )
+        text = code.decode(errors="replace")
+        return await run_checked(Services(Path.cwd()), game, args.realm, text, running)
     finally:
         await games.close()

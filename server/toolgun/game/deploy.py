@@ -19,12 +19,21 @@ from toolgun_glua.text import decode
 MENU_SCRIPT: Final = "garrysmod/lua/menu/menu.lua"
 MODULE_FOLDER: Final = "garrysmod/lua/bin"
 SERVER_LOADER: Final = "garrysmod/lua/autorun/server/toolgun.lua"
+# Shared scripts run before the server's, and `!` sorts first among them.
+EARLY_LOADER: Final = "garrysmod/lua/autorun/!toolgun.lua"
 CRASH_MARKER: Final = "garrysmod/data/toolgun_loading.txt"
 # The module reads these two from its own folder, which Lua cannot write to.
 RECORD: Final = f"{MODULE_FOLDER}/toolgun_discovery.txt"
 MENU_BLOCK_COPY: Final = f"{MODULE_FOLDER}/toolgun_menu.txt"
 MODULES: Final = {target: f"{MODULE_FOLDER}/{module_name(target)}" for target in TARGETS}
-OWN_FILES: Final = (SERVER_LOADER, MENU_BLOCK_COPY, RECORD, *MODULES.values(), CRASH_MARKER)
+OWN_FILES: Final = (
+    EARLY_LOADER,
+    SERVER_LOADER,
+    MENU_BLOCK_COPY,
+    RECORD,
+    *MODULES.values(),
+    CRASH_MARKER,
+)
 LOADER_HEAD: Final = b"-- Loads toolgun's module."
 
 Changes = dict[str, bytes | None]
@@ -61,11 +70,14 @@ def source_mark() -> bytes:
     return b"-- Built from source %s." % source_digest().encode()
 
 
+def _shipped(name: str) -> bytes:
+    return (agent_dir() / "loaders" / name).read_bytes().replace(b"\r\n", b"\n")
+
+
 def loader(modules: Mapping[str, bytes]) -> bytes:
-    text = (agent_dir() / "loaders" / "loader.lua").read_bytes().replace(b"\r\n", b"\n")
     entries = [source_mark(), *(fingerprint(*module) for module in modules.items())]
     table = b"local modules = {\n\t%s\n}" % b"\n\t".join(entries)
-    return text.replace(b"local modules = {}", table)
+    return _shipped("loader.lua").replace(b"local modules = {}", table)
 
 
 def has_menu_block(script: bytes) -> bool:
@@ -104,6 +116,7 @@ def install_changes(game: Path, modules: Mapping[str, bytes]) -> Changes:
     code = loader(modules)
     wanted: Changes = {path: modules.get(target) for target, path in MODULES.items()}
     wanted |= {RECORD: discovery_record(game), SERVER_LOADER: code, CRASH_MARKER: None}
+    wanted[EARLY_LOADER] = _shipped("early.lua")
     if not is_dedicated(game):
         found = (game / MENU_SCRIPT).read_bytes()
         script = without_menu_block(found)

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 CALL_SECONDS: Final = 15.0
 _STATUS_SECONDS: Final = 3.0
+_FIRST_ANSWER_SECONDS: Final = 0.3
 _CONSOLE_HEAD: Final = struct.Struct("<d5B")
 _EVENT_HEAD: Final = struct.Struct("<d")
 _LINE: Final = re.compile(r".*\n|.+")
@@ -198,6 +199,11 @@ class Game:
                     raise gone()
                 self._heard.clear()
                 await self._heard.wait()
+
+    async def hear_from_realms(self) -> None:
+        """On a new link, a realm that loaded long ago needs a frame or two to say so."""
+        if self._watchers and not self.status.stalled:
+            await asyncio.wait(self._watchers.values(), timeout=_FIRST_ANSWER_SECONDS)
 
     def reload_agent(self, bundle: bytes | None = None) -> None:
         """Replace this link's agent in every realm. Its open calls end with `agent_reloaded`."""

@@ -115,17 +115,21 @@ class Games:
         await asyncio.gather(*(game.catch_up() for game in games), return_exceptions=True)
         return self.known
 
-    async def describe(self) -> str:
-        lines = await asyncio.gather(*map(self._describe, await self.scan()))
+    async def describe(self, seconds: float | None = None) -> str:
+        """`seconds` is how long each game has to answer."""
+        lines = await asyncio.gather(*(self._describe(it, seconds) for it in await self.scan()))
         lines += [problem.message for problem in self._problems.values()]
         if not lines:
             last = f" {self._gone[-1].id} has closed or crashed." if self._gone else ""
             return f"none running.{last} {HOW_TO_START}"
         return lines[0] if len(lines) == 1 else "".join(f"\n  {line}" for line in lines)
 
-    async def _describe(self, game: Game) -> str:
+    async def _describe(self, game: Game, seconds: float | None) -> str:
         try:
-            await game.catch_up()
+            async with asyncio.timeout(seconds):
+                await game.catch_up()
+        except TimeoutError:
+            return f"{game.status_line()} It gave no answer in {seconds:g} s."
         except GameError as error:
             return f"{game.status_line()} {error.message}"
         realms = ", ".join(
@@ -161,6 +165,7 @@ class Games:
             self._problems[address.file] = error
         else:
             game.emit("game_connected")
+            await game.hear_from_realms()
 
     def _on_event(self, event: GameEvent) -> None:
         self.events.add(event, event.size)

@@ -72,6 +72,8 @@ def _files(game: Path, targets: list[str]) -> Iterator[Check]:
     if not loader or (SERVER_LOADER in stale and not any(faults)):
         found = f"{SERVER_LOADER} is {'edited or outdated' if loader else 'missing'}."
         yield Check("FAIL", "loader", found, INSTALL)
+    elif deploy.EARLY_LOADER in stale:
+        yield Check("FAIL", "loader", f"{deploy.EARLY_LOADER} is missing or edited.", INSTALL)
     elif not any(faults):
         yield Check("ok", "loader", f"{SERVER_LOADER} is current.")
     if not locate.is_dedicated(game):

@@ -1,56 +1,52 @@
-"""Check code while the game runs it, so that the result can say what the checker found."""
+"""Check code before the game runs it, so that the result can say what the checker found."""
 
 from __future__ import annotations
 
-import asyncio
 import re
-from collections.abc import Awaitable, Iterable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from toolgun.game.errors import GameError
 from toolgun_glua import realms
 from toolgun_glua.text import LineIndex, printable
+from toolgun_glua.workspace import Workspace
 
 if TYPE_CHECKING:
     from toolgun.game.frames import Realm
     from toolgun.game.game import Game
     from toolgun.process.services import Services
     from toolgun_glua.findings import Finding
-    from toolgun_glua.workspace import Workspace
 
 T = TypeVar("T")
 
 MAX_CHECKED: Final = 100_000
-GRACE_SECONDS: Final = 0.05
-"""How long a finished run waits for a checker that is busy."""
 SHOWN: Final = 5
 _UNKNOWN_NAMES: Final = frozenset({"undefined-global", "unknown-member"})
 _FILES_ONLY: Final = frozenset(
     {"accidental-global", "missing-include", "missing-addcslua", "file-case", "net-unreceived"}
 )
+_NEED_WORKSPACE: Final = frozenset({"unknown-member", "unknown-hook", "net-unregistered"})
 _DOTTED: Final = re.compile(r"(?:\w+[.:])*\w+$")
 
 
 async def run_checked(
-    services: Services, game: Game, realm: Realm, code: str, running: Awaitable[T]
+    services: Services, game: Game, realm: Realm, code: str, run: Callable[[], Awaitable[T]]
 ) -> tuple[T, list[str]]:
-    """What `running` gives, and lines about the bugs in its code. Findings never stop a run."""
-    # A single call from a terminal has no analysis, and starting one would take far longer.
-    if "analysis" not in vars(services) or len(code) > MAX_CHECKED:
-        return await running, []
-    analysis = services.analysis
-    indexed = analysis.indexed.is_set()
-    checking = asyncio.create_task(analysis.run(partial(_check, code, realm, indexed)))
+    """What `run` gives, and lines about the bugs in its code. Findings never stop a run."""
+    if len(code) > MAX_CHECKED:
+        return await run(), [f"The code was not checked: it is over {MAX_CHECKED:,} characters."]
+    if "analysis" in vars(services):
+        indexed = services.analysis.indexed.is_set()
+        text, findings = await services.analysis.run(partial(_check, code, realm, indexed))
+    else:
+        # For one call from a terminal, reading the workspace would take far longer than the call.
+        text, findings = _check(code, realm, False, Workspace([], await services.api()))
     try:
-        result = await running
-        await asyncio.wait([checking], timeout=GRACE_SECONDS if indexed else 0)
-        if not checking.done():
-            return result, []
-    finally:
-        checking.cancel()
-    text, findings = checking.result()
+        result = await run()
+    except GameError as error:
+        sure = finding_lines(text, (it for it in findings if it.rule not in _UNKNOWN_NAMES))
+        raise GameError(error.code, "\n".join([error.message, *sure])) from None
     return result, finding_lines(text, await _still_unknown(game, realm, text, findings))
 
 
@@ -63,7 +59,8 @@ def _check(
         as_expression = workspace.check_snippet(expression, realms.BY_NAME[realm])
         if not _is_broken(as_expression):
             code, findings = expression, as_expression
-    silent = _FILES_ONLY if indexed else _FILES_ONLY | _UNKNOWN_NAMES
+    # The game can vouch for a global, but only the workspace for a method of some local.
+    silent = _FILES_ONLY if indexed else _FILES_ONLY | _NEED_WORKSPACE
     return code, [it for it in findings if it.rule not in silent]
 
 
@@ -80,13 +77,15 @@ async def _still_unknown(
         for it in findings
         if it.rule in _UNKNOWN_NAMES and (name := _DOTTED.search(text[: it.end][-200:]))
     }
-    if paths:
-        with suppress(GameError):
-            args = {"paths": list(paths.values())}
-            answers = await game.call(realm, "defined", args, returns=list[bool], timeout=1)
-            defined = {it for it, is_defined in zip(paths, answers, strict=False) if is_defined}
-            return [it for it in findings if it not in defined]
-    return findings
+    if not paths:
+        return findings
+    try:
+        args = {"paths": list(paths.values())}
+        answers = await game.call(realm, "defined", args, returns=list[bool], timeout=1)
+    except GameError:
+        answers = [True] * len(paths)
+    defined = {it for it, is_defined in zip(paths, answers, strict=False) if is_defined}
+    return [it for it in findings if it not in defined]
 
 
 def finding_lines(text: str, findings: Iterable[Finding]) -> list[str]:

@@ -4,8 +4,9 @@
     async def wiki_page(call: Call, name: Annotated[str, "Such as Entity:SetPos"]) -> str:
         '''The docstring is what the agent reads.'''
 
-Arguments take any type that msgspec knows. In `Annotated`, a string describes the argument and a
-`msgspec.Meta` constrains it. Raise `ToolgunError` to fail. A cancelled call gets `CancelledError`.
+Arguments take any type that msgspec knows. In `Annotated`, a string describes the argument, a
+`msgspec.Meta` constrains it, and `UNLISTED` keeps it out of the schema. Raise `ToolgunError` to
+fail. A cancelled call gets `CancelledError`.
 """
 
 from __future__ import annotations
@@ -23,12 +24,16 @@ from toolgun.errors import ToolgunError
 from toolgun.tools import unknown_name
 
 if TYPE_CHECKING:
+    from toolgun.game.game import Game
     from toolgun.process.services import Services
 
-__all__ = ["Call", "Connection", "Image", "Reply", "Tool", "tool"]
+__all__ = ["UNLISTED", "Call", "Connection", "Image", "Reply", "Tool", "tool"]
 
 MAX_REPLY_CHARACTERS = 40_000
 """Under the size at which clients move a result out of the model's sight."""
+
+UNLISTED = msgspec.Meta(extra_json_schema={"unlisted": True})
+"""For an argument that scripts may pass, and that is not worth an agent's attention."""
 
 P = ParamSpec("P")
 
@@ -65,6 +70,8 @@ class Call:
     connection: Connection = field(default_factory=Connection)
     on_progress: Callable[[float, float | None, str], Awaitable[None]] = _ignore_progress
     ask: Callable[[str], Awaitable[bool | None]] = _cannot_ask
+    game: Game | None = None
+    """The one that the tool has chosen. Its status line then starts an error too."""
 
     async def progress(self, done: float, total: float | None = None, message: str = "") -> None:
         await self.on_progress(done, total, message)
@@ -99,6 +106,7 @@ class Tool(Generic[P]):
     destructive: bool
     idempotent: bool
     open_world: bool
+    aliases: Mapping[str, str | None] = field(default_factory=dict, hash=False)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Awaitable[str | Reply]:
         return self.function(*args, **kwargs)
@@ -131,6 +139,12 @@ class Tool(Generic[P]):
     @cached_property
     def schema(self) -> dict[str, Any]:
         """The arguments' JSON Schema, with no references: some clients cannot follow them."""
+        properties = self._whole_schema["properties"]
+        listed = {name: it for name, it in properties.items() if "unlisted" not in it}
+        return self._whole_schema | {"properties": listed}
+
+    @cached_property
+    def _whole_schema(self) -> dict[str, Any]:
         (reference,), definitions = msgspec.json.schema_components(
             [self._arguments], ref_template="{name}"
         )
@@ -139,17 +153,33 @@ class Tool(Generic[P]):
     async def invoke(self, call: Call, arguments: Mapping[str, object]) -> Reply:
         """Call with arguments from outside. Raises ToolgunError when they do not fit."""
         function: Callable[..., Awaitable[str | Reply]] = self.function
-        result = await function(call, **self._validated(arguments))
+        call, validated = replace(call, game=None), self._validated(arguments)
+        try:
+            result = await function(call, **validated)
+        except ToolgunError as error:
+            if call.game and not str(error).startswith(f"[{call.game.id}"):
+                status = call.game.status_line(validated.get("realm") or "")
+                error.args = (f"{status}\n{error}",)
+            raise
         reply = Reply(result) if isinstance(result, str) else result
         return replace(reply, text=capped(reply.text))
 
     def _validated(self, arguments: Mapping[str, object]) -> dict[str, Any]:
-        properties = self.schema["properties"]
-        for name in arguments:
+        properties, given = self._whole_schema["properties"], {}
+        for word, value in arguments.items():
+            name = self.aliases.get(word, word)
+            # Scripts name their game in every call, also where none is involved.
+            if name is None or (name == "instance" and name not in properties):
+                continue
             if name not in properties:
-                raise unknown_name(f"{self.name} has no argument", name, properties)
-        # Models often send null for an argument that they mean to leave out.
-        given = {name: value for name, value in arguments.items() if value is not None}
+                raise unknown_name(f"{self.name} has no argument", name, self.schema["properties"])
+            # Models often send null for an argument that they mean to leave out.
+            if value is None:
+                continue
+            if name in given:
+                raise ToolgunError(f"{self.name} got {name} twice, once by another name.")
+            is_one_of_many = isinstance(value, str) and _lists_words(properties[name])
+            given[name] = [value] if is_one_of_many else value
         for name, value in given.items():
             if (choices := properties[name].get("enum")) and value not in choices:
                 raise unknown_name(f"{self.name} has no {name}", str(value), [*map(str, choices)])
@@ -163,7 +193,8 @@ class Tool(Generic[P]):
         name, equals, value = word.partition("=")
         if not equals:
             raise ToolgunError(f"Write each argument as key=value, not {word!r}.")
-        if self.schema["properties"].get(name, {}).get("type", "string") == "string":
+        schema = self._whole_schema["properties"].get(self.aliases.get(name, name), {})
+        if schema.get("type", "string") == "string" or (_lists_words(schema) and value[:1] != "["):
             return name, value
         try:
             return name, json.loads(value)
@@ -178,14 +209,17 @@ def tool(
     destructive: bool = True,
     idempotent: bool = False,
     open_world: bool = False,
+    aliases: Mapping[str, str | None] | None = None,
 ) -> Callable[[Callable[P, Awaitable[str | Reply]]], Tool[P]]:
     """Declare a tool, and list its module in `toolgun.tools.MODULES`.
 
     `read_only` tools change neither a game nor a user's file, and run no supplied code. For the
     others, `destructive=False` promises that they only add, and `idempotent` that a second equal
-    call does nothing more. `open_world` tools reach beyond this machine.
+    call does nothing more. `open_world` tools can reach beyond this machine, as any Lua can. `aliases` are unlisted
+    names for arguments, as other tools for the game have them. One for None is without effect here.
     """
-    return lambda function: Tool(function, toolset, read_only, destructive, idempotent, open_world)
+    hints = (read_only, destructive, idempotent, open_world)
+    return lambda function: Tool(function, toolset, *hints, aliases or {})
 
 
 def capped(text: str) -> str:
@@ -195,6 +229,10 @@ def capped(text: str) -> str:
     return (
         f"{text[:MAX_REPLY_CHARACTERS]}\n[{left_out} more characters are left out. Ask for less.]"
     )
+
+
+def _lists_words(schema: Mapping[str, Any]) -> bool:
+    return bool(schema.get("items", {}).get("type") == "string")
 
 
 def _described(annotation: Any) -> Any:

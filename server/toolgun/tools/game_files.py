@@ -72,7 +72,7 @@ async def game_file_read(
     return printable("\n".join([status, heading, *shown]))
 
 
-@tool(toolset="files", read_only=True)
+@tool(toolset="files", read_only=True, aliases={"path": "paths"})
 async def game_file_exists(
     call: Call,
     paths: Annotated[list[str], Meta(min_length=1, max_length=200)],

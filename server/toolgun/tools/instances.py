@@ -9,7 +9,7 @@ from msgspec import Meta
 from toolgun.game import launch, session
 from toolgun.game.errors import GameError
 from toolgun.game.game import Game
-from toolgun.tools.declare import Call, Reply, tool
+from toolgun.tools.declare import UNLISTED, Call, Reply, tool
 from toolgun.tools.live import Seconds, live_reply, waiting
 from toolgun.tools.session import QUIT_SECONDS, STILL_LOADING, Players, readiness
 
@@ -52,6 +52,7 @@ async def game_launch(
         command = launch.client_command(folder, test=False)
     async with waiting(call, timeout_s, "Starting the game"), session.within(timeout_s, _NO_LINK):
         game = await launch.launch(games, folder, command, dedicated=dedicated)
+        call.game = game
         if call.connection.game not in {it.id for it in await games.scan()}:
             call.connection.game = None
         if map and not dedicated:
@@ -68,7 +69,7 @@ async def _load(game: Game, name: str, gamemode: str | None, slots: int | None =
     try:
         await session.load_map(game, name, gamemode, slots)
     except GameError as error:
-        raise GameError(error.code, f"{game.status_line()} started. {error.message}") from None
+        raise GameError(error.code, f"The game has started. {error.message}") from None
 
 
 @tool(toolset="session", read_only=True)
@@ -126,17 +127,23 @@ async def instances_launch(
     return "\n".join([f"{game.status_line()} {await readiness(call, game)}" for game in started])
 
 
-@tool(toolset="session", read_only=False, idempotent=True)
+@tool(toolset="session", read_only=False, idempotent=True, aliases={"instance": "ids"})
 async def instances_close(
     call: Call,
     ids: tuple[str, ...] = (),
     all: Annotated[bool, "All that instances_launch started"] = False,
+    pids: Annotated[tuple[int, ...], UNLISTED] = (),
 ) -> str:
     """Close games that instances_launch started."""
-    if not ids and not all:
+    if not (ids or pids or all):
         raise GameError("invalid_params", "Give `ids`, or all=true.")
     games = call.services.games
     chosen = [await games.choose(name) for name in ids]
+    by_pid = {game.address.pid: game for game in await games.scan() if game.address.pid}
+    if unknown := set(pids) - by_pid.keys():
+        message = f"No game is process {min(unknown)}, so nothing was closed."
+        raise GameError("instance_gone", message)
+    chosen += (by_pid[pid] for pid in pids)
     for game in chosen:
         if not game.status.test:
             message = f"{game.id} is no test instance, so nothing was closed. Use game_quit."

@@ -1,6 +1,8 @@
 """Lua that takes many frames."""
 
 import math
+from contextlib import ExitStack
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -19,7 +21,7 @@ FIRST_LOOK_SECONDS = 0.1
 """A background job that fails at once, as with a syntax error, says so in its first reply."""
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def lua_job(
     call: Call,
     code: str = "",
@@ -60,14 +62,17 @@ async def lua_job(
             highest = progress.done
             await call.progress(progress.done, progress.total, progress.message)
 
-    job = services.jobs.start(game, realm, script or code, options, None if async_ else announce)
+    async def run(cancelling: ExitStack) -> Job:
+        listener = None if async_ else announce
+        job = services.jobs.start(game, realm, script or code, options, listener)
+        cancelling.callback(job.cancel)
+        await job.wait(FIRST_LOOK_SECONDS if async_ else None)
+        return job
+
     text = PRELUDE + (script.text if script else code)
-    try:
-        running = job.wait(FIRST_LOOK_SECONDS if async_ else None)
-        _, found = await run_checked(services, game, realm, text, running)
-    except BaseException:
-        job.cancel()
-        raise
+    with ExitStack() as cancelling:
+        job, found = await run_checked(services, game, realm, text, partial(run, cancelling))
+        cancelling.pop_all()
     return _reply(job, *found)
 
 

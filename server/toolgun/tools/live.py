@@ -26,17 +26,18 @@ Instance: TypeAlias = Annotated[str | None, "The game's id, when several are run
 async def choose_game(call: Call, instance: str | None) -> Game:
     """The named game, else the connection's selected one, else the only one."""
     try:
-        return await call.services.games.choose(instance or call.connection.game)
+        game = call.game = await call.services.games.choose(instance or call.connection.game)
     except GameError as error:
         # The caller hears once that the selected game has gone. A restarted one has another id.
         if not instance and error.code in ("instance_gone", "game_not_running"):
             call.connection.game = None
         raise
+    return game
 
 
 async def recall_game(call: Call, instance: str | None) -> Game:
     """As `choose_game`, with its journals up to date. It may be a game that has gone."""
-    game = await call.services.games.recall(instance or call.connection.game)
+    game = call.game = await call.services.games.recall(instance or call.connection.game)
     # What has arrived from a game that is suspended or dying is still worth reading.
     with suppress(GameError):
         await game.catch_up()

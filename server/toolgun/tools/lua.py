@@ -1,6 +1,7 @@
 """Running Lua in the game: code, a file, a reload, a look at a value."""
 
-from typing import Annotated, TypeAlias
+from functools import partial
+from typing import Annotated, Final, TypeAlias
 
 from msgspec import Meta
 
@@ -19,8 +20,11 @@ Depth: TypeAlias = Annotated[int, "Levels of tables to show", Meta(ge=0, le=20)]
 Limit: TypeAlias = Annotated[int, "Entries to show of each table", Meta(ge=1, le=10_000)]
 Jit: TypeAlias = Annotated[bool, "Keep the JIT on, for timing; a runaway loop then hangs the game"]
 
+_BUDGET: Final = {"budget": "timeout_s"}
+_NO_VALUES: Final = dict.fromkeys(("depth", "limit"))
 
-@tool(toolset="core", read_only=False)
+
+@tool(toolset="core", read_only=False, aliases=_BUDGET, open_world=True)
 async def lua_exec(
     call: Call,
     realm: Realm,
@@ -36,13 +40,15 @@ async def lua_exec(
     The game waits while it runs. Globals persist until the map changes; locals do not.
     """
     game = await choose_game(call, instance)
-    running = execute(game, realm, code, seconds=timeout_s, depth=depth, limit=limit, jit=jit)
+    running = partial(
+        execute, game, realm, code, seconds=timeout_s, depth=depth, limit=limit, jit=jit
+    )
     outcome, found = await run_checked(call.services, game, realm, code, running)
     text = "\n".join([*outcome_lines(outcome), *found])
     return live_reply(game, realm, text, failed=bool(outcome.failure))
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, aliases=_BUDGET, open_world=True)
 async def lua_exec_file(
     call: Call,
     path: Annotated[str, "A workspace file or a scratch script"],
@@ -60,15 +66,15 @@ async def lua_exec_file(
         realm, *others = run.realms_of(script)
         if others:
             raise ToolgunError(f"invalid_params: {script.name} is shared. Name the realm.")
-    running = run.run_file(
-        game, realm, script, seconds=timeout_s, depth=depth, limit=limit, jit=jit
+    running = partial(
+        run.run_file, game, realm, script, seconds=timeout_s, depth=depth, limit=limit, jit=jit
     )
     outcome, found = await run_checked(services, game, realm, script.text, running)
     text = "\n".join([*outcome_lines(outcome), *found])
     return live_reply(game, realm, text, failed=bool(outcome.errors))
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, aliases=_BUDGET | {"realm": "realms"} | _NO_VALUES, open_world=True)
 async def lua_reload(
     call: Call,
     path: Annotated[str, "An addon's or gamemode's file"],
@@ -89,7 +95,7 @@ async def lua_reload(
     return live_reply(game, where, "\n".join(lines), failed=failed)
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def lua_inspect(
     call: Call,
     realm: Realm,

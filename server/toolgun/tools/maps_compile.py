@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from toolgun.errors import ToolgunError
 from toolgun.tools.declare import Call, Reply, tool
+from toolgun.tools.live import Instance, choose_game
 from toolgun.tools.maps import MapPath, answer
 from toolgun_glua.text import printable
 
@@ -73,6 +74,7 @@ async def run_compile(
     config: Annotated[str, "From game_configs"] = "",
     play: Annotated[bool, "Then load the map in the running game, or start the game"] = False,
     dry_run: Annotated[bool, "Only show the commands"] = False,
+    instance: Instance = None,
 ) -> Reply:
     """Compile the saved map with one of the user's Hammer sequences, and explain the errors.
 
@@ -110,7 +112,7 @@ async def run_compile(
     played = Reply("")
     if play and not verdict.failed:
         try:
-            played = await _play(call, source.path, steps)
+            played = await _play(call, source.path, steps, instance)
         except ToolgunError as error:
             played = Reply(f"The map was not loaded: {error}", failed=True)
     text = printable("\n".join([*lines, played.text]).strip())
@@ -123,21 +125,20 @@ def _headline(failed: bool, leaked: bool) -> str:
     return "The compile FAILED." if failed else "The compile succeeded."
 
 
-async def _play(call: Call, path: Path, steps: list[Step]) -> Reply:
+async def _play(call: Call, path: Path, steps: list[Step], instance: str | None) -> Reply:
     from toolgun.game.errors import GameError
     from toolgun.maps.compiling import launch
-    from toolgun.tools.live import choose_game
     from toolgun.tools.session import map_load
 
     try:
-        await choose_game(call, None)
+        await choose_game(call, instance)
     except GameError as error:
         start = next((it for it in steps if it.action == "game"), None)
         if error.code != "game_not_running" or start is None:
             raise
         launch(start, path.parent)
         return Reply(f"Started the game: {start}")
-    return await map_load.invoke(call, {"map": path.stem})
+    return await map_load.invoke(call, {"map": path.stem, "instance": instance})
 
 
 def _beside(library: Library, path: str, suffix: str) -> tuple[Path, Map | None]:

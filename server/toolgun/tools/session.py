@@ -1,5 +1,6 @@
 """Maps, waiting, and ending a game."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import Meta
@@ -7,7 +8,7 @@ from msgspec import Meta
 from toolgun.game import session
 from toolgun.game.frames import Realm
 from toolgun.game.game import Game
-from toolgun.tools.declare import Call, Reply, tool
+from toolgun.tools.declare import UNLISTED, Call, Reply, tool
 from toolgun.tools.live import Instance, Seconds, choose_game, live_reply, waiting
 from toolgun.tools.paging import Limit, fitting
 
@@ -82,14 +83,19 @@ async def game_quit(call: Call, instance: Instance = None) -> Reply:
 
 
 @tool(toolset="core", read_only=False)
-async def game_terminate(call: Call, instance: Instance = None) -> Reply:
+async def game_terminate(
+    call: Call,
+    delay_ms: Annotated[float, Meta(ge=0, le=60_000), UNLISTED] = 0,
+    instance: Instance = None,
+) -> Reply:
     """End a frozen game's process at once. Nothing is saved."""
     game = await choose_game(call, instance)
+    await asyncio.sleep(delay_ms / 1000)
     await game.terminate()
     return live_reply(game, "", "It was ended.")
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def wait_for(
     call: Call,
     condition: Annotated[str, "A Lua expression"],

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 import os
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from toolgun.tools.declare import Call, Connection, tool
+from toolgun.tools.declare import UNLISTED, Call, Connection, tool
+from toolgun.tools.live import Seconds
 
 if TYPE_CHECKING:
     from toolgun.process.services import Services
@@ -17,10 +18,11 @@ INDEX_WAIT_SECONDS = 1
 
 
 @tool(toolset="core", read_only=True)
-async def status(call: Call) -> str:
+async def status(call: Call, timeout_s: Annotated[Seconds, UNLISTED] = 5) -> str:
     """The workspace, where API knowledge comes from, the wiki cache, running games and clients."""
     services = call.services
-    workspace, games = await asyncio.gather(_workspace(services), services.games.describe())
+    described = services.games.describe(timeout_s)
+    workspace, games = await asyncio.gather(_workspace(services), described)
     wiki = await asyncio.to_thread(services.wiki.status)
     lines = [
         f"Workspace: {workspace}",
