@@ -1,8 +1,16 @@
--- luacheck: globals sql duplicator MENU_DLL
+-- luacheck: globals sql duplicator MENU_DLL type
 -- Runs before the game's own libraries, with STANDIN_STOCK_LUA. They touch these as they load.
 local function nothing() end
 
 sql = { TableExists = function() return true end, Query = nothing }
 if not MENU_DLL then
     duplicator = { Allow = nothing }
+end
+
+-- They expect Lua's own `type`, and give userdata its class's name themselves.
+local named_type = type
+local PLAIN = { ["nil"] = 1, ["function"] = 1, boolean = 1, number = 1, string = 1, table = 1, thread = 1 }
+function type(value)
+    local name = named_type(value)
+    return PLAIN[name] and name or "userdata"
 end

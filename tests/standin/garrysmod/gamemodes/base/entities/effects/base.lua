@@ -1,0 +1,1 @@
+-- The game's effects.Create merges this class into every effect, and fails without it.
