@@ -1,7 +1,8 @@
 """One file under examination: its summary joined with the workspace, as the rules see it."""
 
 import weakref
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from toolgun_glua.link.engine import Engine
 from toolgun_glua.link.index import Index
 from toolgun_glua.link.messages import Messages
 from toolgun_glua.link.resolver import Resolver
+from toolgun_glua.link.spelling import Lexicon, Suggestion, suggest
 from toolgun_glua.link.values import Value
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Source
@@ -31,8 +33,12 @@ from toolgun_glua.summary.model import (
     CallSite,
     Context,
     Fact,
+    LocalSite,
 )
 
+MAX_SEARCHES = 2000
+MAX_NAMESAKES = 1000
+_MAX_VISIBLE = 400
 _RUN_WHERE_REGISTERED = ("net.Receive.:>2", "timer.Simple.:>2", "timer.Create.:>4")
 
 
@@ -47,6 +53,8 @@ class Check(Resolver):
         self.body = body
         self._graph = graph
         self._bodies = {source: body}
+        self._searches = 0
+        self._namesakes: dict[str, list[tuple[Source, Fact]]] = {}
         self._function_realms = {0: (source.placement.may, source.placement.must)}
 
     @property
@@ -135,16 +143,21 @@ class Check(Resolver):
         """Whether the workspace runs the event, by its name or, if wanted, by a computed one."""
         patterns = [terms.escape(event)]
         if computed:
-            patterns += (
-                it
-                for it in self.children(FIRES[:-1])
-                if "*" in it != "*" and fnmatchcase(event, terms.unescape(it))
-            )
+            patterns += (it for it in self._event_forms if fnmatchcase(event, terms.unescape(it)))
         return any(
             source.placement.may & fact.realms & realms
             for pattern in patterns
             for source, fact in self.facts(FIRES + pattern)
         )
+
+    @cached_property
+    def event_names(self) -> Lexicon:
+        """Those that the workspace runs by their full name."""
+        return Lexicon(terms.unescape(it) for it in self.children(FIRES[:-1]) if "*" not in it)
+
+    @cached_property
+    def _event_forms(self) -> list[str]:
+        return [it for it in self.children(FIRES[:-1]) if "*" in it != "*"]
 
     def tested(self, term: str) -> bool:
         """Whether any code in the workspace tests for a global or member of this name."""
@@ -155,12 +168,14 @@ class Check(Resolver):
 
     def namesakes(self, name: str) -> list[tuple[Source, Fact]]:
         """Every definition of a member of this name, on any owner."""
-        return [
-            (source, fact)
-            for source, fact in self.facts(NAMED + name)
-            if not source.from_game
-            or not (name in self.engine.class_members or self.api.get(fact.owner + ".", name))
-        ]
+        if name not in self._namesakes:
+            self._namesakes[name] = [
+                (source, fact)
+                for source, fact in self.facts(NAMED + name)
+                if not source.from_game
+                or not (name in self.engine.class_members or self.api.get(fact.owner + ".", name))
+            ]
+        return self._namesakes[name]
 
     def possible_definitions(
         self, term: str, *, overriding: bool = False
@@ -172,6 +187,10 @@ class Check(Resolver):
         """
         owner_term, _, name = term.rpartition(".")
         if not owner_term:
+            return
+        if len(self.namesakes(name)) > MAX_NAMESAKES:
+            # So common a name may be anything.
+            yield self.source, Fact(term=terms.UNKNOWN)
             return
         owner = self.resolve(owner_term)
         scope = self.scope(owner)
@@ -206,4 +225,43 @@ class Check(Resolver):
         return terms.is_global_path(root) and not self.resolve(root).realms
 
     def locals_at(self, offset: int) -> list[str]:
-        return [it.name for it in self.body.locals if it.visible_from <= offset <= it.visible_to]
+        """The names of the locals in scope, innermost first."""
+        sites, names = self.body.locals, list[str]()
+        at = bisect_right(sites, offset, key=lambda it: it.visible_from) - 1
+        while at >= 0 and len(names) < _MAX_VISIBLE:
+            if offset <= sites[at].visible_to:
+                names.append(sites[at].name)
+            at = self._outer_locals[at]
+        return names
+
+    @cached_property
+    def _outer_locals(self) -> list[int]:
+        """For each local, the number of the latest that is in scope where it begins, or -1."""
+        sites, outer = self.body.locals, list[int]()
+        for number, site in enumerate(sites):
+            at = number - 1
+            while at >= 0 and sites[at].visible_to < site.visible_from:
+                at = outer[at]
+            outer.append(at)
+        return outer
+
+    @cached_property
+    def locals_by_name(self) -> Mapping[str, list[LocalSite]]:
+        found: dict[str, list[LocalSite]] = {}
+        for local in self.body.locals:
+            found.setdefault(local.name, []).append(local)
+        return found
+
+    @cached_property
+    def called_roots(self) -> set[str]:
+        """The names whose tables have functions that the file calls, as a library's would be."""
+        return {
+            callee.partition(".")[0]
+            for callee, calls in self.body.calls.items()
+            if callee.count(".") > calls[0].colon
+        }
+
+    def suggest(self, name: str, *pools: Lexicon | Iterable[str]) -> Suggestion | None:
+        """For pools that grow with the workspace: a file gets a limited number of searches."""
+        self._searches += 1
+        return suggest(name, *pools) if self._searches <= MAX_SEARCHES else None

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from toolgun_glua.findings import Related
 from toolgun_glua.link.routines import SENDS, Frame, Routines, Stream
+from toolgun_glua.link.spelling import Lexicon
 from toolgun_glua.project.source import Source
 from toolgun_glua.realms import SHARED, Realms
 from toolgun_glua.summary import terms
@@ -22,6 +23,7 @@ from toolgun_glua.summary.traffic import (
     END,
     MESSAGE,
     NAMING,
+    REGISTERED,
     ROUTINE,
     START,
     STRAYS,
@@ -83,12 +85,19 @@ class Messages(Routines):
     def __init__(self, check: Check) -> None:
         super().__init__(check)
         self._sites: dict[str, list[Site]] = {}
-        self._named: dict[str, list[Site]] = {}
+        self._named: dict[str, dict[str, list[Site]]] = {}
+        self._name_ends: dict[Source, dict[int, int]] = {}
 
     @cached_property
     def own(self) -> list[Site]:
         """The sites in the file that is being checked."""
         return [it for name in self.check.body.spots for it in self._sites_in(name)]
+
+    @cached_property
+    def registered(self) -> tuple[Lexicon, set[str]]:
+        """The names that the workspace registers, and their families."""
+        names = {fact.term for _, fact in self.check.facts(REGISTERED)}
+        return Lexicon(names), set(map(family_of, names))
 
     def named(self, name: str, callee: str) -> list[Site]:
         """The sites of one message in the whole workspace."""
@@ -100,8 +109,11 @@ class Messages(Routines):
             for text in filter(None, texts):
                 routines.update(it.term for _, it in self.check.facts(MESSAGE + terms.escape(text)))
             sites = (site for it in sorted(routines) for site in self._sites_in(it))
-            self._named[lower] = [site for site in sites if site.name.lower() == lower]
-        return [site for site in self._named[lower] if site.callee == callee]
+            by_callee = self._named[lower] = {}
+            for site in sites:
+                if site.name.lower() == lower:
+                    by_callee.setdefault(site.callee, []).append(site)
+        return self._named[lower].get(callee, [])
 
     def may_be_computed(self, site: Site, callee: str) -> bool:
         """Whether a call of `callee` with a name that is not known may be about this message."""
@@ -211,10 +223,11 @@ class Messages(Routines):
         """Up to the end of the name, so that a receiver's whole body is not marked."""
         frame, at = site.place
         start, end = self.span(frame, at)
-        for call in self.check.body_of(frame.source).calls.get(frame.routine.steps[at].callee, ()):
-            if call.end == end and call.args:
-                return start, call.span(0)[1]
-        return start, end
+        if frame.source not in self._name_ends:
+            calls = self.check.body_of(frame.source).calls.values()
+            ends = {it.end: it.span(0)[1] for found in calls for it in found if it.args}
+            self._name_ends[frame.source] = ends
+        return start, self._name_ends[frame.source].get(end, end)
 
     def related(self, site: Site, message: str) -> Related:
         return Related(str(site.source.path), *self.site_span(site), message)

@@ -20,6 +20,7 @@ _CONTENT_FOLDERS: Final = frozenset(
 )
 """Beside a `lua` folder these are large and hold no code that the game runs."""
 _SETTINGS_ENTRIES: Final = frozenset(name.partition("/")[0] for name in FILES)
+_SETTINGS_NAMES: Final = frozenset(name.rpartition("/")[2] for name in FILES)
 _ENGINE_PARTS: Final = frozenset(("hook.lua", "net.lua", "surface.lua", "entity.lua", "player.lua"))
 _META: Final = re.compile(r"\s*---\s*@meta\b")
 _ENGINE_FUNCTION: Final = re.compile(r"\nfunction (hook\.Add|(_G\.)?CurTime|Entity:GetPos)\(")
@@ -52,7 +53,18 @@ def stamp_of(path: Path | str) -> Stamp | None:
     return Stamp(status.st_mtime_ns, status.st_size, status.st_ctime_ns)
 
 
+def _refuse_disguise(link: Path) -> None:
+    """Findings quote their file, so a workspace must not pass off any other file as its own."""
+    target = Path(os.path.realpath(link))
+    if link.suffix.lower() == ".lua" and target.suffix.lower() != ".lua":
+        raise Refused("This is a link to a file that is not a .lua file, so it is not read.")
+    if link.name in _SETTINGS_NAMES and target.name.lstrip(".") != link.name.lstrip("."):
+        raise Refused("This is a link to a file of another name, so it is not read.")
+
+
 def read(path: Path, limit: int = MAX_SIZE) -> str:
+    if os.path.islink(path):
+        _refuse_disguise(path)
     try:
         with path.open("rb") as file:
             data = file.read(min(os.fstat(file.fileno()).st_size or limit, limit) + 1)

@@ -39,7 +39,7 @@ def _check(check: Check) -> Iterator[Finding]:
         readers = [offset for offset, _, _ in sites(body.reads.get(name, []))]
         if not readers and len(words(name)) > _WORDS_OF_A_SETTING:
             continue
-        shadowed = any(local.name == name for local in body.locals)
+        shadowed = name in check.locals_by_name
         if not shadowed and not all(
             any(start <= at <= end for start, end in spans) for at in readers
         ):

@@ -36,11 +36,14 @@ _Arity = tuple[int, int]
 def _check(check: Check) -> Iterator[Finding]:
     for term, callee, calls in check.known_calls:
         arities = _arities(check, callee)
-        for call in calls:
-            if not _fits(check, call, arities) and (call.colon or callee.realms):
-                every = targets.possible(check, term, callee)
-                if every and check.realms(call.context)[0]:
-                    yield from _report(check, term, every, _arities(check, every), call)
+        suspects = [
+            it for it in calls if not _fits(check, it, arities) and (it.colon or callee.realms)
+        ]
+        if suspects and (every := targets.possible(check, term, callee)):
+            arities = _arities(check, every)
+            for call in suspects:
+                if check.realms(call.context)[0]:
+                    yield from _report(check, term, every, arities, call)
 
 
 def _arities(check: Check, callee: Value) -> list[_Arity]:
@@ -48,7 +51,7 @@ def _arities(check: Check, callee: Value) -> list[_Arity]:
     for entry in callee.entries:
         is_panel = entry.kind == "method" and check.engine.lineage(entry.group[:-1])[-1] == "Panel"
         found += _documented(entry, is_panel)
-    return found
+    return list(dict.fromkeys(found))
 
 
 @lru_cache(maxsize=4096)

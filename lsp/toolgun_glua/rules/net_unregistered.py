@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding
 from toolgun_glua.link.messages import family_of
-from toolgun_glua.link.spelling import suggest
 from toolgun_glua.realms import SERVER
 from toolgun_glua.rules.rule import Rule
-from toolgun_glua.summary.traffic import RECEIVE, REGISTER, REGISTERED, START
+from toolgun_glua.summary.traffic import RECEIVE, REGISTER, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -33,13 +32,13 @@ def _check(check: Check) -> Iterator[Finding]:
             continue
         if messages.may_be_computed(site, REGISTER):
             continue
-        known = sorted({fact.term for _, fact in check.facts(REGISTERED)})
-        suggestion = None if registrations else suggest(site.name, known)
+        known, families = messages.registered
+        suggestion = None if registrations else check.suggest(site.name, known)
         if not (
             registrations
             or messages.named(site.name, RECEIVE)
             or (suggestion and suggestion.slip)
-            or family_of(site.name) in map(family_of, known)
+            or family_of(site.name) in families
         ):
             continue
         advice = f'Call `util.AddNetworkString("{site.name}")` on the server.'

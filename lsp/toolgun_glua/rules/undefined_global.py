@@ -147,12 +147,9 @@ def _is_namespace(check: Check, name: str) -> bool:
         return False
     if name[0].isupper() or check.tested(name):
         return True
-    is_variable = any(local.name == name for local in check.body.locals)
-    has_functions = any(
-        callee.startswith(name + ".") and (not calls[0].colon or callee.count(".") > 1)
-        for callee, calls in check.body.calls.items()
-    )
-    return not is_variable and (has_functions or len(check.holders(USES + name)) > 2)
+    if name in check.locals_by_name:
+        return False
+    return name in check.called_roots or len(check.holders(USES + name)) > 2
 
 
 def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) -> Iterator[Finding]:
@@ -162,13 +159,13 @@ def _report(check: Check, name: str, flat: list[int], has_dependencies: bool) ->
         if check.realms(context)[0]
         and not any(start <= offset < end for start, end in check.body.sandboxes)
     ]
-    globally = suggest(name, check.lexicon(""), check.engine.lexicon(""), _SCRIPTED)
+    globally = check.suggest(name, check.lexicon(""), check.engine.lexicon(""), _SCRIPTED)
     if globally and not globally.slip and name.islower() and set(flat[2::3]) <= {VALUE, TESTED}:
         # A plain variable is not meant to be a library or a function of the game.
         globally = None
     if name in _FOREIGN_VALUES and name not in check.body.calls and not _is_namespace(check, name):
         globally = Suggestion(name=_FOREIGN_VALUES[name], distance=0, slip=True)
-    namesakes = [local for local in check.body.locals if local.name == name]
+    namesakes = check.locals_by_name.get(name, [])
     tested = check.tested(name)
     may_be_global = name[0].isupper() and (tested or not check.api.complete)
     for offset in offsets[:_MAX_REPORTS]:

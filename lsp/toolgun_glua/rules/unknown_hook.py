@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final
 from toolgun_glua.api.model import EVENTS
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import events
-from toolgun_glua.link.spelling import Suggestion, suggest, words
+from toolgun_glua.link.spelling import Lexicon, Suggestion, suggest, words
 from toolgun_glua.realms import ALL
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.link.spelling import Lexicon, Suggestion, suggest
+from toolgun_glua.link.spelling import Lexicon, Suggestion
 from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.link.values import Scope, Value
 from toolgun_glua.rules.rule import Rule, did_you_mean
@@ -62,7 +62,7 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
         called or scope.libraries or len(flat) > 3 or len(check.holders(TESTS + name)) > 1
     ):
         return
-    suggestion = suggest(name, *_members(check, scope))
+    suggestion = check.suggest(name, *_members(check, scope))
     slip = (
         suggestion is not None
         and suggestion.slip
@@ -100,7 +100,7 @@ def _anywhere(check: Check, name: str, called: bool) -> Suggestion | None:
         if called
         else (engine.field_lexicon,)
     )
-    suggestion = suggest(name, check.lexicon(NAMED[:-1]), *known)
+    suggestion = check.suggest(name, check.lexicon(NAMED[:-1]), *known)
     return suggestion if suggestion and suggestion.slip else None
 
 

@@ -30,7 +30,7 @@ class Annotation(Struct):
 
 def read_type(text: str) -> str:
     """The type that `text` starts with. Forms that checking has no use for become `any`."""
-    words = re.sub(r"\s*\|\s*", "|", text).split(maxsplit=1)
+    words = "|".join(part.strip() for part in text.split("|")).split(maxsplit=1)
     options = []
     for option in (words[0].rstrip(",") if words else "").split("|"):
         if option[:1] in ('"', "'"):
@@ -58,12 +58,13 @@ def collect(tokens: Tokens, recorder: Recorder) -> dict[int, Annotation]:
 def _read_block(tokens: Tokens, index: int, recorder: Recorder) -> Annotation:
     annotation = Annotation()
     alias = ""
+    # A comment on the line of the code before it speaks of that code.
+    own_lines = tokens.end(index - 1) + len(tokens.gaps[index].partition("\n")[0]) if index else 0
     for offset, comment in tokens.comments_before(index):
         if alias and (more := _ALTERNATIVE.match(comment)):
             _define_alias(recorder, alias, more[1])
         match = _TAG.match(comment)
-        trails_code = index > 0 and "\n" not in tokens.text[tokens.end(index - 1) : offset]
-        if match is None or trails_code:
+        if match is None or offset < own_lines:
             continue
         tag, text = match[1], re.sub(r"^(\(\w+\)|public |private |protected )\s*", "", match[2])
         name, _, rest = text.replace("\t", " ").partition(" ")

@@ -33,6 +33,7 @@ class Cursor:
         self.derailed = False
         self._derailed_at = -1
         self._derailed_indent = 0
+        self._unsure_from = len(self.kinds)
         self._faulty_lines: set[int] = set()
         self._blocks: list[tuple[int, int]] = []
         self._indents: dict[int, int] = {}
@@ -158,7 +159,9 @@ class Cursor:
         """Record a block with one end too few or too many. Scopes are unsure from there on."""
         self.report_structure(message, token)
         self._derail()
-        self.tree.damaged.insert(0, (self.starts[token], len(self.tokens.text)))
+        if token < self._unsure_from:
+            self._unsure_from = token
+            self.tree.damaged.insert(0, (self.starts[token], len(self.tokens.text)))
 
     def resume(self) -> None:
         """At the start of a statement: end a derailment if the text is back in step."""

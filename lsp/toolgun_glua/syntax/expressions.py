@@ -25,7 +25,7 @@ from toolgun_glua.syntax.tree import (
     Unary,
 )
 
-MAX_NESTING: Final = 200
+MAX_NESTING: Final = 199
 """LuaJIT's own limit."""
 MAX_CHAIN: Final = 1000
 """Steps in one `a.b.c()...`, or comparisons in a row."""
@@ -128,6 +128,11 @@ class ExpressionParser(Scopes, ABC):
             node = Binary(node.start, operands[-1].end, op, operands)
             if precedence <= _COMPARISON:
                 self.tree.binaries.append(node)
+            elif self.nesting + len(operands) - 1 > MAX_NESTING and op in ("..", "^"):
+                # These bind to the right, so to LuaJIT each is one more level of nesting.
+                advice = "Use `table.concat`." if op == ".." else "Split it up."
+                problem = f"Lua cannot compile a chain of {len(operands) - 1} `{op}`."
+                self.report_structure(f"{problem} {advice}", self.statement)
             steps += 1
             if steps > MAX_CHAIN:
                 raise self.too_deep(f"{MAX_CHAIN} comparisons in a row")

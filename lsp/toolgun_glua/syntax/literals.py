@@ -8,7 +8,7 @@ from toolgun_glua.text import portable
 NUMBER: Final = re.compile(
     r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
     r"|0[xX](?:[0-9a-fA-F]+(?:\.[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)(?:[pP][+-]?[0-9]+)?"
-    r"|0[bB][01]+"
+    r"|0[bB]0*[01]{1,64}"
 )
 _ESCAPE: Final = re.compile(
     r"\\(?:(?P<decimal>[0-9]{1,3})|x(?P<hex>[0-9a-fA-F]{2})|u\{(?P<unicode>[0-9a-fA-F]+)\}"

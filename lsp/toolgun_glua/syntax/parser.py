@@ -9,6 +9,7 @@ from toolgun_glua.syntax import wording
 from toolgun_glua.syntax.cursor import GiveUp
 from toolgun_glua.syntax.expressions import MAX_NESTING, ExpressionParser
 from toolgun_glua.syntax.lexer import KEYWORDS
+from toolgun_glua.syntax.scopes import LOOP_SLOTS
 from toolgun_glua.syntax.tree import (
     Assign,
     Binary,
@@ -55,6 +56,9 @@ def parse(text: str) -> Tree:
 
 
 class _Parser(ExpressionParser):
+    _after_labels = 0
+    """The token after the latest run of labels."""
+
     def chunk(self) -> None:
         while True:
             self.statements(self.tree.body)
@@ -84,7 +88,7 @@ class _Parser(ExpressionParser):
         kinds = self.kinds
         outer = self.statement, self.block_start
         self.block_start = self.i - 1
-        labels = len(self.function.labels)
+        labels = len(self.labels)
         last_word = ""
         while (kind := kinds[i := self.i]) not in _BLOCK_ENDS:
             self.statement = i
@@ -105,7 +109,8 @@ class _Parser(ExpressionParser):
                 if kinds[self.i] == ";":
                     self.i += 1
         self.statement, self.block_start = outer
-        del self.function.labels[labels:]
+        if self.labels:
+            self.forget_labels(labels)
         self.nesting -= 1
         return body
 
@@ -419,10 +424,12 @@ class _Parser(ExpressionParser):
         self.expect_word("do", "the head of the loop")
         mark = len(self.active)
         self.loops += 1
+        self.function.room -= LOOP_SLOTS
         for local in names:
             self.declare(local)
         body = self.statements([])
         self.leave_scope(mark)
+        self.function.room += LOOP_SLOTS
         self.loops -= 1
         return For(self.starts[opener], self.close_block(opener), names, values, body, numeric)
 
@@ -444,9 +451,11 @@ class _Parser(ExpressionParser):
         if kinds[token] not in ("name", "continue") or kinds[token + 1] != "::":
             self.fail("A label is written `::name::`.", token - 1)
             return None
-        self.i = after = token + 2
+        self.i = token + 2
+        after = max(self.i, self._after_labels)
         while kinds[after : after + 3] == ["::", "name", "::"]:
             after += 3
+        self._after_labels = after
         self.note_label(token, ends_block=kinds[after] in _BLOCK_ENDS and kinds[after] != "until")
         return Label(start, self.last_end(), self.texts[token])
 

@@ -1,5 +1,6 @@
 """Binding names to locals and jumps to labels while parsing, within LuaJIT's limits."""
 
+from bisect import bisect_right
 from typing import Final
 
 from toolgun_glua.syntax.cursor import Cursor
@@ -7,22 +8,26 @@ from toolgun_glua.syntax.tree import Local, Name
 
 MAX_LOCALS: Final = 200
 MAX_UPVALUES: Final = 60
+LOOP_SLOTS: Final = 3
+"""The hidden locals in which a `for` keeps its state."""
 
 
 class FunctionScope:
-    __slots__ = ("first_local", "gotos", "labels", "loops", "token", "upvalues", "vararg")
+    __slots__ = ("first_local", "gotos", "labels", "loops", "room", "token", "upvalues", "vararg")
 
     def __init__(self, token: int, first_local: int, loops: int, vararg: bool) -> None:
         self.token = token
         self.first_local = first_local
+        self.room = first_local + MAX_LOCALS
+        """How many locals may be active."""
         self.loops = loops
         """How many loops enclose the function itself."""
         self.vararg = vararg
         self.upvalues: set[Local] = set()
-        self.labels: list[tuple[str, int]] = []
-        """Each visible label, with its token."""
-        self.gotos: list[int] = []
-        """The name token of each `goto` that still waits for its label."""
+        self.labels: dict[str, list[int]] = {}
+        """By name, the token of each visible label."""
+        self.gotos: dict[str, list[int]] = {}
+        """By name, the name token of each `goto` that still waits for its label."""
 
 
 class Scopes(Cursor):
@@ -35,6 +40,8 @@ class Scopes(Cursor):
         self.depth = 0
         self.loops = 0
         self.block_start = 0
+        self.labels: list[str] = []
+        """Those of all open blocks, in order."""
 
     def declare(self, local: Local) -> None:
         local.depth = self.depth
@@ -45,7 +52,8 @@ class Scopes(Cursor):
         self.visible[local.name] = local
         self.active.append(local)
         self.tree.locals.append(local)
-        if len(self.active) - self.function.first_local == MAX_LOCALS + 1:
+        if len(self.active) > self.function.room:
+            self.function.room = len(self.kinds) + MAX_LOCALS  # Once is enough.
             message = f"A function or file can have {MAX_LOCALS} locals. Keep some in a table."
             self.report_structure(message, self.statement)
 
@@ -90,21 +98,30 @@ class Scopes(Cursor):
         self.depth -= 1
 
     def check_gotos(self) -> None:
-        for token in self.function.gotos:
+        for token in sorted(at for waiting in self.function.gotos.values() for at in waiting):
             label = self.texts[token]
             self.report_structure(f"There is no `::{label}::` that this `goto` can reach.", token)
 
     def note_goto(self, token: int) -> None:
-        if all(name != self.texts[token] for name, _ in self.function.labels):
-            self.function.gotos.append(token)
+        name = self.texts[token]
+        if not self.function.labels.get(name):
+            self.function.gotos.setdefault(name, []).append(token)
+
+    def forget_labels(self, mark: int) -> None:
+        """Those since `mark = len(self.labels)`."""
+        while len(self.labels) > mark:
+            self.function.labels[self.labels.pop()].pop()
 
     def note_label(self, token: int, *, ends_block: bool) -> None:
         name, function = self.texts[token], self.function
-        if any(other == name and at >= self.block_start for other, at in function.labels):
+        namesakes = function.labels.setdefault(name, [])
+        if namesakes and namesakes[-1] >= self.block_start:
             self.report_structure(f"This block already has a label `{name}`.", token)
-        function.labels.append((name, token))
-        arriving = [at for at in function.gotos if self.texts[at] == name and at > self.block_start]
-        function.gotos = [at for at in function.gotos if at not in arriving]
+        namesakes.append(token)
+        self.labels.append(name)
+        waiting = function.gotos.get(name, [])
+        first = bisect_right(waiting, self.block_start)
+        arriving, waiting[first:] = waiting[first:], []
         skipped = self.active[-1] if self.active and not ends_block else None
         if arriving and skipped and skipped.start > self.starts[arriving[0]]:
             message = f"This `goto` jumps past `local {skipped.name}`, which Lua does not allow."

@@ -247,12 +247,12 @@ class Game:
     async def _read(self) -> None:
         try:
             async for frame in self._link.notices():
-                if frame.kind == Kind.STATUS:
-                    self._on_status(msgspec.json.decode(frame.payload, type=Status))
-                elif frame.kind == Kind.CONSOLE:
-                    self._on_console(frame)
-                else:
-                    self._on_recorded(frame)
+                try:
+                    self._on_notice(frame)
+                except (msgspec.DecodeError, struct.error, UnicodeDecodeError):
+                    # The module itself is at fault, so nothing more on this link can be trusted.
+                    self._link.close()
+                    break
                 self._heard.set()
             if self.id:
                 self.emit("game_gone")
@@ -262,7 +262,17 @@ class Game:
             for watcher in self._watchers.values():
                 watcher.cancel()
 
+    def _on_notice(self, frame: Frame) -> None:
+        if frame.kind == Kind.STATUS:
+            self._on_status(msgspec.json.decode(frame.payload, type=Status))
+        elif frame.kind == Kind.CONSOLE:
+            self._on_console(frame)
+        else:
+            self._on_recorded(frame)
+
     def _on_status(self, status: Status) -> None:
+        if status.realms.keys() != {"menu", "client", "server"}:
+            raise msgspec.ValidationError("A realm is missing.")
         self.status = status
         self._clock_offset = time.time() - status.clock_ms / 1000
         if not self.id:

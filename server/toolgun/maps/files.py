@@ -12,12 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Final
 
 from toolgun.errors import ToolgunError
+from toolgun.paths import is_remote
 from toolgun_glua.text import printable
 
 if TYPE_CHECKING:
     from srctools.keyvalues import Keyvalues
 
 MAX_TEXT: Final = 256 * 1024 * 1024
+_TEXT_ENDING: Final = re.compile(r"(?i)\.(vm[fmx]|vmf_autosavex?|fgd|lin|pts)\Z")
 _FOREIGN: Final = {
     b"\xff\xfe": "saved as UTF-16, which Hammer cannot load. Save it as UTF-8 or ANSI",
     b"\xfe\xff": "saved as UTF-16, which Hammer cannot load. Save it as UTF-8 or ANSI",
@@ -57,6 +59,9 @@ def read_text(path: Path) -> str:
                 raise BadFile(path, f"This file is {kind}.", 1)
         if b"\0" in head:
             raise BadFile(path, "This file holds zero bytes: it is binary, UTF-16 or wiped.", 1)
+        # Errors quote the text, so no other file may be passed off as a map, by a link either.
+        if not _TEXT_ENDING.search(os.path.realpath(path)):
+            raise BadFile(path, "This is not a .vmf, .fgd or .lin file, nor a link to one.")
         return path.read_text("utf-8-sig", "surrogateescape")
 
 
@@ -95,6 +100,8 @@ def entries(folder: Path | str) -> list[os.DirEntry[str]]:
 
 def find_file(folder: Path, name: str) -> Path | None:
     """The file as Windows would find it: with either slash, in any letter case."""
+    if is_remote(name, folder):
+        return None
     if os.path.isfile(path := folder / native(name)):
         return Path(os.path.normpath(path))
     for part in name.replace("\\", "/").lower().split("/"):

@@ -19,6 +19,7 @@ from toolgun.maps.files import BadFile, entries, read_text
 from toolgun.maps.instances import Assembly
 from toolgun.maps.model import Map
 from toolgun.maps.wiring import Wiring
+from toolgun.paths import from_root
 from toolgun_glua.project.disk import stamp_of
 
 if TYPE_CHECKING:
@@ -50,9 +51,7 @@ class Library:
 
     def locate(self, written: str, suffix: str = ".vmf") -> Path:
         """A path from the workspace's root, or the bare name of one of its maps."""
-        if "\0" in written:
-            raise ToolgunError("A path cannot hold a NUL character.")
-        path = Path(os.path.abspath(self.root / os.path.expanduser(written.replace("\\", "/"))))
+        path = from_root(self.root, written)
         if os.path.exists(path) and not os.path.isdir(path):
             return path
         maps = list(self.files(suffix))

@@ -82,6 +82,8 @@ class Services:
             return
         if not await asyncio.to_thread(path.exists):
             raise ToolgunError(f"{path} does not exist. Relative paths start at {self.root}.")
+        if path.suffix.lower() != ".lua" and not await asyncio.to_thread(path.is_dir):
+            raise ToolgunError(f"{path} is not a .lua file.")
         apart = self._analyse([path])
         try:
             for opened, text in shared.buffers.items():

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 import msgspec
 
 from toolgun.errors import ToolgunError
+from toolgun.paths import from_root
 from toolgun.running.scratch import Scratch
 from toolgun_glua import realms
 from toolgun_glua.project import disk
@@ -88,10 +89,7 @@ def as_loaded(text: str) -> bytes:
 
 def locate(root: Path, path: str) -> Path:
     """What an agent means by a path: absolute, from the workspace's root, or a scratch script."""
-    if "\0" in path:
-        raise ToolgunError("A path cannot hold a NUL character.")
-    # Agents on any system write either slash.
-    named = Path(os.path.abspath(root / os.path.expanduser(path.replace("\\", "/"))))
+    named = from_root(root, path)
     if scratch := Scratch(root).find(path):
         if os.path.isfile(named):
             raise ToolgunError(f"{path} could be {named} or {scratch}. Give the whole path.")

@@ -162,7 +162,7 @@ def test_string_values():
 
 
 def test_long_chains_need_no_recursion():
-    chain = " .. ".join(["a"] * 10_000)
+    chain = " + ".join(["a"] * 10_000)
     branches = "if a then " + "elseif b then " * 10_000 + "end"
     assert errors(f"x = {chain}\n{branches}") == []
 
