@@ -74,6 +74,14 @@ async def test_other_systems_are_told_why_not(ask):
         await ask("hammer_status")
 
 
+async def test_numbers_and_vectors_become_hammers_text(ask, monkeypatch):
+    monkeypatch.setattr(
+        "toolgun.maps.editing.edit", lambda _, it: f"{it.entity}|{it.origin}|{it.value}"
+    )
+    arguments = {"entity": 12, "origin": [1, -2.5, 16384.125], "value": 5}
+    assert await ask("hammer_edit", action="set_keyvalue", **arguments) == "12|1 -2.5 16384.125|5"
+
+
 @under_wine
 async def test_every_action_reaches_hammer(hammer, edit, source):
     _, accepted = hammer(version=8)

@@ -52,7 +52,7 @@ async def test_entities_are_filtered_and_placed(ask):
 
 
 async def test_an_entity_has_its_outputs_both_ways(ask):
-    text = await ask("get_entity", path="sample", entity="12")
+    text = await ask("get_entity", path="sample", entity=12)
     assert "out: OnOpen -> after.Trigger\n" in text
     assert 'in: #11 logic_relay "start" OnTrigger -> gate.Open after 1.5 s, once' in text
     with pytest.raises(ToolgunError, match="Did you mean `gate`"):

@@ -135,6 +135,8 @@ def test_the_command_has_the_checkers_formats_and_exit_codes(game, root, monkeyp
         "message": "`OnTrigger` names `gaet`, but no entity has that name. Did you mean `gate`?",
     }
     assert (cut["path"], cut["rule"], cut["severity"]) == ("b.vmf", "unreadable-file", "error")
+    assert main(["map", "validate", "mapsrc"]) == 0
+    assert "in 1 file" in capsys.readouterr().out
     assert main(["map", "validate", "gone.vmf"]) == 2
     assert main(["map", "summary", "sample", "--picture", "view.png", "--below", "64"]) == 0
     assert (root / "view.png").read_bytes().startswith(b"\x89PNG")

@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action = actions.add_parser(name, help=summary, description=tool.description)
         add_root_option(action)
         if name in _CHECKS:
-            action.add_argument("paths", nargs="*", metavar="MAP", help="default: every .vmf")
+            action.add_argument("paths", nargs="*", metavar="MAP", help="or a folder; default: all")
             action.add_argument("--fgd", action="append", default=[], help="one more FGD to read")
             formats = ("text", "json", "github", "sarif")
             action.add_argument("--format", choices=formats, default="text")
@@ -106,6 +106,16 @@ async def _show_progress(done: float, total: float | None, message: str) -> None
     terminal.write([(f"[{int(done) + 1}/{total}] {message}\n", "dim")], sys.stderr)
 
 
+def _maps_at(services: Services, named: str) -> list[Path]:
+    from toolgun.maps.library import files_under
+
+    if not os.path.isdir(named):
+        return [services.maps.locate(named)]
+    if inside := list(files_under(Path(named), ".vmf")):
+        return inside
+    raise ToolgunError(f"there is no .vmf in {named}.")
+
+
 async def _check(services: Services, args: argparse.Namespace) -> int:
     from toolgun.maps import checking
     from toolgun.maps.files import BadFile
@@ -114,9 +124,8 @@ async def _check(services: Services, args: argparse.Namespace) -> int:
 
     started, library = time.monotonic(), services.maps
     check = checking.validate_map if args.map_command == "validate" else checking.check_assets
-    paths = [library.locate(_from_here(it)) for it in args.paths] or list(library.files(".vmf"))
-    if not paths:
-        raise ToolgunError(f"there is no .vmf in {library.root}.")
+    named = args.paths or [str(library.root)]
+    paths = [path for it in named for path in _maps_at(services, _from_here(it))]
     fgds = [library.locate(_from_here(it), ".fgd") for it in args.fgd]
     findings: list[Located] = []
     notes: list[str] = []

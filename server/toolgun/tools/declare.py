@@ -215,8 +215,9 @@ def tool(
 
     `read_only` tools change neither a game nor a user's file, and run no supplied code. For the
     others, `destructive=False` promises that they only add, and `idempotent` that a second equal
-    call does nothing more. `open_world` tools can reach beyond this machine, as any Lua can. `aliases` are unlisted
-    names for arguments, as other tools for the game have them. One for None is without effect here.
+    call does nothing more. `open_world` tools can reach beyond this machine, as any Lua can.
+    `aliases` are unlisted names for arguments, as other tools for the game have them. One for None
+    has no effect here.
     """
     hints = (read_only, destructive, idempotent, open_world)
     return lambda function: Tool(function, toolset, *hints, aliases or {})

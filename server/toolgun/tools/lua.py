@@ -74,7 +74,12 @@ async def lua_exec_file(
     return live_reply(game, realm, text, failed=bool(outcome.errors))
 
 
-@tool(toolset="core", read_only=False, aliases=_BUDGET | {"realm": "realms"} | _NO_VALUES, open_world=True)
+@tool(
+    toolset="core",
+    read_only=False,
+    aliases=_BUDGET | {"realm": "realms"} | _NO_VALUES,
+    open_world=True,
+)
 async def lua_reload(
     call: Call,
     path: Annotated[str, "An addon's or gamemode's file"],

@@ -87,19 +87,21 @@ async def list_entities(
 
 
 @tool(toolset="maps", read_only=True)
-async def get_entity(call: Call, path: MapPath, entity: Annotated[str, "Its id or name"]) -> str:
+async def get_entity(
+    call: Call, path: MapPath, entity: Annotated[str | int, "Its id or name"]
+) -> str:
     """Show an entity's keys, its outputs, and the outputs that reach it."""
     from toolgun.maps import answers
 
     library = call.services.maps
-    return await answer(lambda: answers.details(library.wiring(library.locate(path)), entity))
+    return await answer(lambda: answers.details(library.wiring(library.locate(path)), str(entity)))
 
 
 @tool(toolset="maps", read_only=True)
 async def find_io(
     call: Call,
     path: MapPath,
-    entity: Annotated[str, "An id or name to start from. Leave it out for the whole map"] = "",
+    entity: Annotated[str | int, "An id or name to start from. Default: the whole map"] = "",
     depth: Annotated[int, "Steps to follow, each way", Meta(ge=1, le=20)] = 1,
     format: Literal["text", "mermaid"] = "text",
     page: Page = 1,
@@ -109,7 +111,7 @@ async def find_io(
 
     def work() -> Iterable[str]:
         wiring = call.services.maps.wiring(call.services.maps.locate(path))
-        wires = answers.connected(wiring, entity, depth)
+        wires = answers.connected(wiring, str(entity), depth)
         if format == "mermaid":
             return answers.mermaid(wiring, wires)
         lines = answers.paged(wires, page, lambda it: answers.wire(wiring, *it))

@@ -28,12 +28,12 @@ async def hammer_edit(
         "run_map",
         "check_problems",
     ],
-    entity: Annotated[str, "The target's id or name in the saved map"] = "",
+    entity: Annotated[str | int, "The target's id or name in the saved map"] = "",
     classname: Annotated[str, "With origin: the new entity, or an unsaved target"] = "",
-    origin: Annotated[str, "x y z"] = "",
-    angles: Annotated[str, "For rotate: pitch yaw roll, to add"] = "",
+    origin: Annotated[str | list[float], "x y z"] = "",
+    angles: Annotated[str | list[float], "For rotate: pitch yaw roll, to add"] = "",
     key: str = "",
-    value: str | None = None,
+    value: str | float | None = None,
     pid: Annotated[int | None, "When several editors are running"] = None,
 ) -> str:
     """Change the map that is open in Hammer. Windows only.
@@ -45,12 +45,18 @@ async def hammer_edit(
 
     request = editing.Request(
         action=action,
-        entity=entity,
+        entity=str(entity),
         classname=classname,
-        origin=origin,
-        angles=angles,
+        origin=_words(origin),
+        angles=_words(angles),
         key=key,
-        value=value,
+        value=None if value is None else _words(value),
         pid=pid,
     )
     return await answer(lambda: [editing.edit(call.services.maps, request)])
+
+
+def _words(given: str | float | list[float]) -> str:
+    if isinstance(given, list):
+        return " ".join(map(_words, given))
+    return given if isinstance(given, str) else f"{given:.15g}"
