@@ -42,16 +42,14 @@ def windows_path(path):
 class WindowsPython:
     executable: Path
     prefix: Path
-    libraries: Path
 
     @classmethod
     def prepare(cls):
         project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
         wanted = project["dependencies"]
-        folder = cached("windows-python", [VERSION, str(ROOT), *wanted], _installer(wanted))
-        libraries = cached("wine-libraries", [PROCESS_PRNG], _make_libraries)
-        prefix = cached("wine-prefix", [], _make_prefix)
-        return cls(folder / "python" / "python.exe", prefix, libraries)
+        inputs = [VERSION, str(ROOT), PROCESS_PRNG, *wanted]
+        folder = cached("windows-python", inputs, _installer(wanted))
+        return cls(folder / "python" / "python.exe", cached("wine-prefix", [], _make_prefix))
 
     def environment(self):
         """This process's variables, with toolgun's folders as Windows names them."""
@@ -59,11 +57,17 @@ class WindowsPython:
         for name in ("TOOLGUN_HOME", "TOOLGUN_GAME", "TOOLGUN_HAMMER"):
             if env.get(name, "").startswith("/"):
                 env[name] = windows_path(env[name])
-        folders = (self.executable.parent / "Library" / "bin", self.libraries)
-        return env | {"WINEPATH": ";".join(map(windows_path, folders))}
+        return env | {"WINEPATH": windows_path(self.executable.parent / "Library" / "bin")}
+
+    def boot(self):
+        """Wine's services would hold the pipes of the program that starts them. They linger."""
+        quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        for command in (["wineserver", "-p10"], ["wine", "cmd", "/c", "exit"]):
+            subprocess.run(command, env=self.environment(), **quiet)
 
     def start(self, program, *arguments, **options):
         """Start any Windows program beside this Python, so that they see each other's windows."""
+        self.boot()
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = ["wine", str(program), *map(str, arguments)]
         return subprocess.Popen(command, **{"env": self.environment(), **pipes, **options})
@@ -95,7 +99,7 @@ def _make_prefix(folder):
     run("wineserver", "--wait", env=env)
 
 
-def _make_libraries(folder):
+def _add_process_prng(folder):
     """Wine 8 lacks this library of Windows 10, and wheels written in Rust need its one function."""
     source, library = folder / "prng.c", folder / "bcryptprimitives.dll"
     source.write_text(PROCESS_PRNG, "ascii")
@@ -107,6 +111,7 @@ def _installer(requirements):
         python = folder / "python"
         source = ["--platform", "win-64", "--channel", "conda-forge", f"python={VERSION}"]
         run("micromamba", "create", "--yes", "--quiet", "--prefix", python, *source)
+        _add_process_prng(python)
         packages = python / "Lib" / "site-packages"
         _install_wheels(packages, requirements)
         # pip judges markers by the system that it runs on, and so leaves these out.

@@ -75,7 +75,7 @@ def test_edits_give_what_a_fresh_start_gives(tmp_path, seed):
             lines.pop(chance.randrange(len(lines)))
         else:
             lines.insert(chance.randint(0, len(lines)), chance.choice(LINES))
-        (root / name).write_text("\n".join(lines), encoding="utf-8")
+        (root / name).write_bytes("\n".join(lines).encode())
         if (way := chance.random()) < 0.5:
             workspace.set_buffer(root / name, "\n".join(lines))
         else:

@@ -162,7 +162,7 @@ def test_references_follow_an_edit_and_the_disk(tmp_path):
     a, b = tmp_path / "lua/a.lua", tmp_path / "lua/b.lua"
     assert [it.start for it in references(workspace, a, 0)] == [0, 6]
     workspace.set_buffer(a, "Cash = Cash")
-    b.write_text("\n\nprint(Cash)")
+    b.write_bytes(b"\n\nprint(Cash)")
     assert [it.start for it in references(workspace, a, 0)] == [0, 7, 8]
 
 
