@@ -39,6 +39,16 @@ class _BytesDisk(diskcache.Disk):  # type: ignore[misc]
         pass
 
 
+class _Cache(diskcache.Cache):  # type: ignore[misc]
+    def __init__(self, folder: Path) -> None:
+        try:
+            super().__init__(str(folder), disk=_BytesDisk, eviction_policy="none", cull_limit=0)
+        except Exception:
+            # diskcache leaves a damaged file open, and Windows then cannot delete it.
+            self.close()
+            raise
+
+
 def _digest(source: Source) -> Digest:
     from toolgun_wiki.digest import digest
 
@@ -146,7 +156,5 @@ class Store:
 
     def _open(self) -> Any:
         if self._cache is None:
-            self._cache = diskcache.Cache(
-                str(self._folder), disk=_BytesDisk, eviction_policy="none", cull_limit=0
-            )
+            self._cache = _Cache(self._folder)
         return self._cache
