@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 
 import pytest
@@ -194,6 +195,7 @@ def test_one_wrong_token_is_hardly_ever_reported_twice():
     assert sum(count > 1 for count in broken) < len(broken) / 100
 
 
+@pytest.mark.skipif(not shutil.which("luajit"), reason="needs luajit")
 def test_agrees_with_luajit_on_plain_lua():
     texts = [text for seed in range(250) for text in (Programs(seed).program(), *mutations(seed))]
     script = 'for text in io.read("*a"):gmatch("(.-)\\1") do print(loadstring(text) and 1 or 0) end'
