@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from io import StringIO
 from itertools import accumulate
 
 MAX_SIZE = 8 * 1024 * 1024
@@ -35,8 +34,9 @@ class LineIndex:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        # The space makes a last line of what follows a final line break.
-        self.starts = [0, *accumulate(map(len, StringIO(text + " ", newline="")))][:-1]
+        # Bytes split at \n and \r alone. The space makes a line of what follows the last break.
+        lines = (text + " ").encode("latin-1", "replace").splitlines(keepends=True)
+        self.starts = [0, *accumulate(map(len, lines[:-1]))]
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self.starts, offset) - 1

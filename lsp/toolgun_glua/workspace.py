@@ -71,6 +71,8 @@ class Workspace:
     ) -> None:
         """`libraries` are read but not checked. The game's own Lua may be one of them."""
         self.roots = [Path(os.path.abspath(root)) for root in roots]
+        self.names_in_api: frozenset[str] = frozenset()
+        """The `defined_names` that the API is known to allow for. Whoever builds it notes them."""
         self._libraries = list(libraries)
         self._assets = assets
         self._engine = Engine(api)
@@ -80,6 +82,7 @@ class Workspace:
         self._trees: dict[Source, Tree] = {}
         self._bodies = lru_cache(_KEPT_BODIES)(lambda encoded: body_of(Summary({}, [], encoded)))
         self._derived: dict[Source, dict[object, Any]] = {}
+        self._defined = names.Defined()
         self._texts = Texts(_KEPT_CHARACTERS)
         self._game: dict[Path, list[Source]] = {}
         self._game_fingerprint = ""
@@ -95,7 +98,7 @@ class Workspace:
 
     def set_api(self, api: Api) -> None:
         if api is not self.api:
-            self._engine = Engine(api)
+            self._engine, self.names_in_api = Engine(api), frozenset()
 
     def add_root(self, path: Path) -> None:
         if (root := Path(os.path.abspath(path))) not in self.roots:
@@ -123,13 +126,9 @@ class Workspace:
         if self._survey.settings_changed:
             for source in self._joined.sources.values():
                 source.policy = None
-        done = 0
-        for step in ahead.with_help(changed):
-            if step is not None:
-                source, made = step
-                done += 1
-                if self._joined.sources.get(source.key) is source and not self._load(source, made):
-                    self._remove(source)
+        for done, (source, made) in enumerate(ahead.with_help(changed), 1):
+            if self._joined.sources.get(source.key) is source and not self._load(source, made):
+                self._remove(source)
             yield done, len(changed)
         yield from self._refresh_game()
         if self._assets:
@@ -246,8 +245,9 @@ class Workspace:
     def used_names(self) -> set[str]:
         return names.used(self._own())
 
-    def defined_names(self) -> set[str]:
-        return names.defined(it for it in self._own() if it.reported or it.place.root)
+    def defined_names(self) -> frozenset[str]:
+        """The same object for as long as no file's definitions change."""
+        return self._defined.update(it for it in self._own() if it.reported or it.place.root)
 
     # For the editor's queries
 

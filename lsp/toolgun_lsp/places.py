@@ -1,6 +1,8 @@
 """Places in any file, as one editor names and counts them."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from lsprotocol import types
@@ -11,6 +13,7 @@ from toolgun_glua.queries.reader import Site
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
+from toolgun_lsp.typed import Json
 
 _Kind = types.SymbolKind
 SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
@@ -62,6 +65,14 @@ class Places:
     def location(self, site: Site) -> types.Location:
         path = site.source.path
         return types.Location(self.uri(path), self.range(path, site.start, site.end))
+
+    def plain_locations(self, sites: Iterable[Site]) -> list[Json]:
+        """Thousands of these are made and sent in a fraction of the time of `location`."""
+        found: list[Json] = []
+        for source, group in groupby(sites, attrgetter("source")):
+            uri, positions = self._file(source.path)
+            found += (Json(uri=uri, range=positions.plain_range(it.start, it.end)) for it in group)
+        return found
 
     def changes(self, edits: Iterable[tuple[Path, Iterable[Edit]]]) -> types.WorkspaceEdit:
         """With the documents' versions where the editor takes them, so that none lands late."""

@@ -38,6 +38,13 @@ class Positions:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
+    def plain_range(self, start: int, end: int) -> dict[str, dict[str, int]]:
+        first, last = self.span(start, start), self.span(end, end)
+        return {
+            "start": {"line": first[0], "character": first[1]},
+            "end": {"line": last[0], "character": last[1]},
+        }
+
     def span(self, start: int, end: int) -> tuple[int, int, int]:
         """The line, column and length of a part of one line."""
         line, column = self._lines.position(start)

@@ -39,12 +39,13 @@ def load_api(wiki: Layer | None, workspace: Workspace | None = None) -> Api:
         return Api(wiki, dumps.current())
     last = workspace.api
     current = tuple(dumps.current(last.dumps))
-    defined = _dumped(workspace.defined_names(), current) if current else {}
-    own: OwnNames | None
-    if current == last.dumps and last.own is not None and last.own.names.issuperset(defined):
-        own = last.own
-    else:
-        own = _own_names(workspace.roots, defined, current) if current else None
+    own = last.own if current == last.dumps else None
+    names = workspace.defined_names() if current else frozenset()
+    if current and (own is None or names is not workspace.names_in_api):
+        if own is None or _dumped(names - workspace.names_in_api - own.names, current):
+            own = _own_names(workspace.roots, _dumped(names, current), current)
+        else:
+            workspace.names_in_api = names
     if wiki is last.wiki and current == last.dumps and own == last.own:
         return last
     return Api(wiki, current, own)

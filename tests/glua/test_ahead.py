@@ -1,5 +1,6 @@
 """Summaries from other processes change nothing but the time."""
 
+import subprocess
 import sys
 
 import pytest
@@ -18,7 +19,14 @@ PROJECT = "".join(
 @pytest.fixture
 def summarised_here(monkeypatch):
     """Makes even a small workspace worth sharing, and lists the files that were not."""
-    names, make = [], ahead.make
+    names, make, start = [], ahead.make, subprocess.Popen
+
+    def finished(*arguments, **options):
+        process = start(*arguments, **options)
+        process.wait()
+        return process
+
+    monkeypatch.setattr(subprocess, "Popen", finished)
     monkeypatch.setattr(ahead, "START_COST", 10)
     monkeypatch.setattr(ahead, "_cores", lambda: 2)
     monkeypatch.setattr(ahead, "make", lambda *it: names.append(it[2].name) or make(*it))
@@ -33,7 +41,7 @@ def alone(root, monkeypatch):
 def test_the_findings_are_the_same(tmp_path, monkeypatch, summarised_here):
     (fixture.write(tmp_path, PROJECT) / "lua/autorun/binary.lua").write_bytes(bytes(150))
     shared = fixture.all_findings(fixture.load(tmp_path))
-    assert 0 < len(summarised_here) < 8
+    assert summarised_here == []
     assert len(shared) > 8
     assert shared == alone(tmp_path, monkeypatch)
 
@@ -42,6 +50,26 @@ def test_a_process_that_cannot_start_is_done_without(tmp_path, monkeypatch, summ
     monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
     shared = fixture.all_findings(fixture.build(tmp_path, PROJECT))
     assert len(summarised_here) == 8
+    assert shared == alone(tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize("output", [b"", b"\0\0\0\x09half", b"\0\0\0\x04junk"])
+def test_a_process_that_stalls_is_ended(tmp_path, monkeypatch, output):
+    script = f"import os, threading; os.write(1, {output!r}); os.close(2); threading.Event().wait()"
+    started, start = [], subprocess.Popen
+
+    def stalling(_, **options):
+        process = start([sys.executable, "-c", script], **options | {"stderr": subprocess.PIPE})
+        started.append(process)
+        if sys.platform != "win32":
+            process.stderr.read()
+        return process
+
+    monkeypatch.setattr(subprocess, "Popen", stalling)
+    monkeypatch.setattr(ahead, "START_COST", 10)
+    monkeypatch.setattr(ahead, "_cores", lambda: 2)
+    shared = fixture.all_findings(fixture.build(tmp_path, PROJECT))
+    assert [process.poll() is not None for process in started] == [True]
     assert shared == alone(tmp_path, monkeypatch)
 
 

@@ -167,7 +167,7 @@ class Wiki:
         cancel: threading.Event | None = None,
     ) -> Outcome:
         """Fetch every page that is new or changed, those for the names in `first` first."""
-        announced = self.layer()
+        announced, before = self.layer(), self.catalog()
 
         def announce() -> None:
             nonlocal announced
@@ -195,7 +195,8 @@ class Wiki:
                 outcome, _ = fetch_all()
         finally:
             announce()
-        self.search()
+        if self.catalog() is not before:
+            self.search()
         return outcome
 
     def fetch_for(self, names: Collection[str], on_progress: Progress | None = None) -> None:

@@ -1,16 +1,17 @@
 """Summarise a large workspace's biggest files in other processes, while this one does the rest.
 
-A result is used only for the very text that it was made from. If a process fails, its files are
-summarised here, so nothing depends on it but time.
+A result is used only for the very text that it was made from. This process never waits: it
+summarises whatever has not arrived, so nothing depends on the others but time.
 """
 
 import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Final
+from typing import IO, Final
 
 import msgspec
 
@@ -26,7 +27,6 @@ from toolgun_glua.syntax.tree import Tree
 START_COST: Final = 500_000
 """Starting a process takes as long as summarising about this many bytes."""
 _MAX_PROCESSES: Final = 3
-_PATIENCE_SECONDS: Final = 120
 
 
 class Made(msgspec.Struct, array_like=True):
@@ -43,40 +43,29 @@ def make(text: str, digest: bytes, identity: Identity) -> tuple[Made, Tree | Non
         return Made(digest, only(unchecked(error)), None), None
 
 
-def with_help(sources: Sequence[Source]) -> Iterator[tuple[Source, Made | None] | None]:
-    """Each source once, with its summary if another process made it. None while waiting."""
-    shares = _shares(sources)
-    given = {source for share in shares for source in share}
-    if not given:
-        yield from ((source, None) for source in sources)
-        return
-    from concurrent.futures import ThreadPoolExecutor, wait
+def with_help(sources: Sequence[Source]) -> Iterator[tuple[Source, Made | None]]:
+    """Each source once, with its summary if another process made it first.
 
-    pool = ThreadPoolExecutor(len(shares))
-    runs = [pool.submit(_run, share) for share in shares]
-    pool.shutdown(wait=False)
-    yield from ((source, None) for source in sources if source not in given)
-    for share, run in zip(shares, runs, strict=True):
-        while not wait([run], 0.003).done:
-            yield None
-        for source, encoded in zip(share, run.result(), strict=True):
-            yield source, msgspec.msgpack.decode(encoded, type=Made) if encoded else None
-
-
-def _shares(sources: Sequence[Source]) -> list[list[Source]]:
-    """The big files go elsewhere, which also keeps each step here short."""
+    The others start with the biggest files, which also keeps each step here short.
+    """
     unread = (it for it in sources if not it.digest)
     sizes = {it: stamp.size for it in unread if (stamp := disk.stamp_of(it.path))}
-    total = sum(sizes.values())
-    count = min(_cores() - 1, _MAX_PROCESSES, total // (3 * START_COST))
-    shares: list[list[Source]] = [[] for _ in range(count)]
-    room = [(total - START_COST) // (count + 1)] * count
-    for source in sorted(sizes, key=sizes.__getitem__, reverse=True) if count else ():
-        emptiest = room.index(max(room))
-        if sizes[source] <= room[emptiest]:
-            shares[emptiest].append(source)
-            room[emptiest] -= sizes[source]
-    return [share for share in shares if share]
+    count = min(_cores() - 1, _MAX_PROCESSES, sum(sizes.values()) // (2 * START_COST))
+    biggest = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    left = set(sources)
+    with ExitStack() as running:
+        helpers = []
+        with suppress(OSError, UnicodeEncodeError):
+            for number in range(count):
+                helpers.append(_start(biggest[number::count], running))
+        for own in sorted(sources, key=lambda it: sizes.get(it, 0)):
+            arrived = (it for helper in helpers for it in iter(helper.__next__, None))
+            for source, made in chain(arrived, [(own, None)]):
+                if source in left:
+                    left.remove(source)
+                    yield source, made
+            if not left:
+                return
 
 
 def _cores() -> int:
@@ -85,35 +74,57 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _run(share: list[Source]) -> Sequence[bytes]:
+def _start(share: list[Source], running: ExitStack) -> Iterator[tuple[Source, Made] | None]:
+    """Through files, not pipes: a full pipe would hold the other process up."""
     import subprocess
+    import tempfile
 
-    with suppress(OSError, subprocess.SubprocessError, msgspec.DecodeError, UnicodeEncodeError):
-        done = subprocess.run(
+    output = running.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
+    # Windows opens a temporary file again only as another temporary file.
+    flags = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_TEMPORARY", 0)
+    results = running.enter_context(os.fdopen(os.open(output.name, flags), "rb", buffering=0))
+    with tempfile.TemporaryFile() as files:
+        files.write(msgspec.msgpack.encode([(bytes(it.path), it.place.identity) for it in share]))
+        files.seek(0)
+        process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
-            input=msgspec.msgpack.encode(
-                [(os.fsencode(it.path), it.place.identity) for it in share]
-            ),
-            capture_output=True,
-            check=True,
-            timeout=_PATIENCE_SECONDS,
+            stdin=files,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        return msgspec.msgpack.decode(done.stdout, type=list[bytes])
-    return [b""] * len(share)
+    running.enter_context(process)
+    running.callback(process.kill)
+    return _arrivals(share, results)
+
+
+def _arrivals(share: list[Source], results: IO[bytes]) -> Iterator[tuple[Source, Made] | None]:
+    """None whenever the next summary is not written yet."""
+
+    def read(size: int) -> Generator[None, None, bytes]:
+        data = results.read(size)
+        while len(data) < size:
+            yield None
+            data += results.read(size - len(data))
+        return data
+
+    with suppress(OSError, msgspec.DecodeError):
+        for source in share:
+            if size := int.from_bytes((yield from read(4))):
+                yield source, msgspec.msgpack.decode((yield from read(size)), type=Made)
 
 
 def _serve() -> None:
     gc.set_threshold(200_000)
     files = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=list[tuple[bytes, Identity]])
-    results = []
     for path, identity in files:
         try:
             text = disk.read(Path(os.fsdecode(path)))
-            results.append(msgspec.msgpack.encode(make(text, disk.digest_of(text), identity)[0]))
+            result = msgspec.msgpack.encode(make(text, disk.digest_of(text), identity)[0])
         except (disk.Refused, UnicodeEncodeError):
-            results.append(b"")
-    sys.stdout.buffer.write(msgspec.msgpack.encode(results))
+            result = b""
+        sys.stdout.buffer.write(len(result).to_bytes(4) + result)
+        sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

@@ -123,13 +123,14 @@ def _last(items: list[str], item: str) -> int:
 def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, list[Site]]:
     """Every use of the name on any owner, by term."""
     found: dict[str, list[Site]] = {}
-    suffix = "." + name
+    encoded, suffix = name.encode(errors="replace"), "." + name
     # In the encoded body, a term that ends in the name is followed by the head of a list.
-    needle = re.compile(re.escape(name.encode(errors="replace")) + rb"[\x90-\x9f\xdc\xdd]")
+    needle = re.compile(re.escape(encoded) + rb"[\x90-\x9f\xdc\xdd]")
     for source in sources:
-        if not needle.search(source.summary.body):
+        first = source.summary.body.find(encoded)
+        if first < 0 or not needle.search(source.summary.body, first):
             continue
-        body = reader.mentions(source)
+        body = reader.mentions(source, name)
         for listed in (body.reads, body.unlisted):
             for term in [it for it in listed if it.endswith(suffix) or it == name]:
                 found.setdefault(term, []).extend(
@@ -137,12 +138,16 @@ def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, lis
                 )
         for term in [it for it in body.writes if it.endswith(suffix) or it == name]:
             if not term.startswith(NAMED):
-                found.setdefault(term, []).extend(writes(reader, source, term))
+                found.setdefault(term, []).extend(_written(reader, source, name, body.writes[term]))
     return found
 
 
 def writes(reader: Reader, source: Source, key: str) -> list[Site]:
-    flat, name = reader.mentions(source).writes.get(key, []), terms.last_name(key)
+    flat = reader.mentions(source, key).writes.get(key, [])
+    return _written(reader, source, terms.last_name(key), flat)
+
+
+def _written(reader: Reader, source: Source, name: str, flat: list[int]) -> list[Site]:
     places = zip(flat[::2], flat[1::2], strict=True)
     return [_site(reader, source, name, at, context, model.WRITTEN) for at, context in places]
 
@@ -220,7 +225,7 @@ def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> It
         if len(holders) == max_files:
             break
     for source, term in [it for it in holders if holders[it]] or holders:
-        loose = model.sites(reader.mentions(source).unlisted.get(term, []))
+        loose = model.sites(reader.mentions(source, term).unlisted.get(term, []))
         found = [_site(reader, source, name, *it) for it in loose if it[2] == model.WRITTEN]
         sure = holders[source, term]
         yield from (replace(it, sure=sure) for it in found + writes(reader, source, term))
@@ -335,7 +340,7 @@ class Group:
         prefixes = [".".join(parts[: depth + 1]) for depth in range(len(parts))]
         holders = list(reader.check.holders(root if root[0] == "#" else USES + root))
         for source in holders:
-            reads = reader.mentions(source).reads
+            reads = reader.mentions(source, *prefixes).reads
             if any(not _HANDED_ON.isdisjoint(reads.get(it, [])[2::3]) for it in prefixes):
                 return True
         return root[0] == "#" and any(_local_is_handed_on(reader, it, root) for it in holders)

@@ -54,7 +54,6 @@ class Reader:
         self.workspace = workspace
         self.source = workspace.source(path)
         self._texts = {self.source: workspace.text(path)}
-        self._mentions: dict[Source, Mentions] = {}
         self.check = workspace.examine(self.source)
 
     @classmethod
@@ -77,13 +76,10 @@ class Reader:
         self.text(source)
         return self.workspace.body(source)
 
-    def mentions(self, source: Source) -> Mentions:
-        if source is self.source:
-            return self.check.body
-        if source not in self._mentions:
-            self.text(source)
-            self._mentions[source] = mentions_of(source.summary)
-        return self._mentions[source]
+    def mentions(self, source: Source, *endings: str) -> Mentions:
+        """The part of a body that is about terms with these endings. Much quicker than all."""
+        self.text(source)
+        return mentions_of(source.summary, endings)
 
     def tree(self, source: Source) -> Tree:
         self.text(source)

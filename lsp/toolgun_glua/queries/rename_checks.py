@@ -57,7 +57,7 @@ def check_syntax(reader: Reader, plan: Plan, local: Local | None) -> None:
     for source in [reader.source] if local else reader.own_sources():
         if plan.stem not in reader.text(source):
             continue
-        for start, end in reader.body(source).damaged:
+        for start, end in reader.mentions(source).damaged:
             if local:
                 start, end = max(start, local.start), min(end, local.visible_to)
             for match in word.finditer(reader.text(source), start, end):

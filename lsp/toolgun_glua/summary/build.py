@@ -33,7 +33,17 @@ from toolgun_glua.text import MAX_SIZE, TOO_LARGE, portable
 
 _MAX_NAME: Final = 64
 _BODY_DECODER: Final = msgspec.msgpack.Decoder(Body)
-_MENTIONS_DECODER: Final = msgspec.msgpack.Decoder(Mentions)
+_NUMBERS_DECODER: Final = msgspec.msgpack.Decoder(list[int])
+
+
+class _Undecoded(msgspec.Struct, array_like=True, gc=False):
+    reads: dict[str, msgspec.Raw]
+    writes: dict[str, msgspec.Raw]
+    unlisted: dict[str, msgspec.Raw]
+    damaged: list[tuple[int, int]]
+
+
+_MENTIONS_DECODER: Final = msgspec.msgpack.Decoder(_Undecoded)
 
 
 def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
@@ -49,13 +59,13 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         walker.reads,
         walker.writes,
         walker.unlisted,
+        tree.damaged,
         walker.calls,
         walker.functions,
         [LocalSite(it.name, it.start, it.visible_from, it.visible_to) for it in tree.locals],
         walker.load_spans,
         walker.sandboxes,
         walker.module,
-        tree.damaged,
         tree.errors,
         registry.check_syntax(tree),
     )
@@ -77,7 +87,7 @@ def refusal(reason: str) -> Summary:
 
 def only(finding: Finding) -> Summary:
     """The summary of a file of which nothing else is known."""
-    body = Body({}, {}, {}, {}, [], [], [], [], "", [], [finding], [])
+    body = Body({}, {}, {}, [], {}, [], [], [], [], "", [finding], [])
     return Summary({}, [], msgspec.msgpack.encode(body))
 
 
@@ -85,8 +95,14 @@ def body_of(summary: Summary) -> Body:
     return _BODY_DECODER.decode(summary.body)
 
 
-def mentions_of(summary: Summary) -> Mentions:
-    return _MENTIONS_DECODER.decode(summary.body)
+def mentions_of(summary: Summary, endings: tuple[str, ...]) -> Mentions:
+    """Only the terms that have one of these endings."""
+    whole = _MENTIONS_DECODER.decode(summary.body)
+    reads, writes, unlisted = (
+        {term: _NUMBERS_DECODER.decode(listed[term]) for term in listed if term.endswith(endings)}
+        for listed in (whole.reads, whole.writes, whole.unlisted)
+    )
+    return Mentions(reads, writes, unlisted, whole.damaged)
 
 
 def _finish_facts(walker: Walker) -> None:

@@ -187,6 +187,7 @@ class Mentions(Struct, array_like=True, gc=False):
     unlisted: dict[str, list[int]]
     """Laid out as `reads`, for the editor alone: each `owner["name"]` that is read, and each write
     that `writes` files without its owner."""
+    damaged: list[tuple[int, int]]
 
 
 class Body(Mentions, array_like=True, gc=False):
@@ -200,7 +201,6 @@ class Body(Mentions, array_like=True, gc=False):
     """Code that runs in an environment of its own, where any global may exist."""
     module: str
     """The table that `module()` made the file's environment."""
-    damaged: list[tuple[int, int]]
     errors: list[Finding]
     findings: list[Finding]
     """From the rules that need the syntax alone."""

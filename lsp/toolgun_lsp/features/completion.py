@@ -90,11 +90,7 @@ class _Translator:
 
         def replacing(end: int) -> dict[str, Any]:
             if end not in ranges:
-                ranges[end] = {
-                    name: {"line": place.line, "character": place.character}
-                    for name, offset in (("start", found.start), ("end", end))
-                    if (place := positions.position(offset))
-                }
+                ranges[end] = positions.plain_range(found.start, end)
             return ranges[end]
 
         items = []

@@ -9,18 +9,18 @@ from toolgun_glua.workspace import Workspace
 from toolgun_lsp.places import Places
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import Json, on_current_text
 
 _Highlights = list[types.DocumentHighlight]
 
 
 def register(session: Session) -> None:
     @session.server.feature(types.TEXT_DOCUMENT_REFERENCES)
-    async def on_references(params: types.ReferenceParams) -> list[types.Location] | None:
-        def query(workspace: Workspace, path: Path, positions: Positions) -> list[types.Location]:
+    async def on_references(params: types.ReferenceParams) -> list[Json] | None:
+        def query(workspace: Workspace, path: Path, positions: Positions) -> list[Json]:
             offset, places = positions.offset(params.position), Places(session, workspace)
             found = references(workspace, path, offset, params.context.include_declaration)
-            return list(map(places.location, found))
+            return places.plain_locations(found)
 
         await session.analysis.indexed.wait()
         return await on_current_text(session, params.text_document.uri, query)

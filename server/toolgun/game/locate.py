@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Final
 
+import msgspec
+
+from toolgun import home
 from toolgun.game.discovery import flatpak_home
 from toolgun.game.installs import recorded_folders
 from toolgun_glua.project.disk import game_folders
@@ -68,9 +72,26 @@ def _steam_entries(file: Path, *blocks: str) -> list[Keyvalues]:
 def steam_libraries(root: Path) -> Iterator[Path]:
     """The folders that one Steam installs games into, its own first."""
     yield root
-    for entry in _steam_entries(root / "steamapps" / "libraryfolders.vdf", "libraryfolders"):
-        if entry.has_children() and (path := entry["path", ""]):
-            yield Path(path)
+    yield from map(Path, _listed_libraries(root / "steamapps" / "libraryfolders.vdf"))
+
+
+def _listed_libraries(file: Path) -> list[str]:
+    """Remembered for as long as the file is the same: importing its parser is slow."""
+    try:
+        checksum = zlib.crc32(file.read_bytes())
+    except OSError:
+        return []
+    memo = home.cache("steam") / f"libraries-1-{zlib.crc32(bytes(file)):08x}.json"
+    with suppress(OSError, ValueError, msgspec.DecodeError):
+        known, paths = msgspec.json.decode(memo.read_bytes(), type=tuple[int, list[str]])
+        if known == checksum:
+            return paths
+    entries = (it for it in _steam_entries(file, "libraryfolders") if it.has_children())
+    paths = [path for entry in entries if (path := entry["path", ""])]
+    with suppress(OSError):
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        memo.write_bytes(msgspec.json.encode((checksum, paths)))
+    return paths
 
 
 def installed_games(app: int = APP_ID) -> Iterator[tuple[Path, Path]]:

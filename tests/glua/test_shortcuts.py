@@ -1,0 +1,80 @@
+"""What is done only for speed gives what the plain way gives."""
+
+import os
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from tests.glua.fixture import build, load
+from tests.glua.test_incremental import FILES, LINES, results
+from toolgun_glua.link.spelling import Lexicon
+from toolgun_glua.project import joined
+from toolgun_glua.syntax.parser import parse
+from toolgun_glua.syntax.tree import children, path_to
+from toolgun_glua.text import LineIndex
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_findings_that_are_seldom_asked_for_are_still_fresh(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(joined, "_KEPT_CHANGES", 60)
+    chance, paths = random.Random(seed), [tmp_path / name for name in FILES]
+    workspace = build(tmp_path, "".join(f"-- {name}\nprint(1)\n" for name in FILES))
+    texts = {}
+    for _ in range(8):
+        for path in chance.choices(paths, k=chance.randint(1, 4)):
+            texts[path] = "\n".join(chance.sample(LINES, chance.randint(1, 5)))
+            workspace.set_buffer(path, texts[path])
+            workspace.findings(chance.choice(paths))
+        fresh = load(tmp_path)
+        for path, text in texts.items():
+            fresh.set_buffer(path, text)
+        assert results(workspace) == results(fresh)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_path_to_an_offset_is_that_of_a_full_search(seed):
+    chance = random.Random(seed)
+    words = " ".join(chance.sample(LINES, 8)).split(" ")
+    text = " ".join(word for word in words if seed % 2 or chance.random() < 0.9)
+    tree = parse(text)
+    for offset in range(len(text) + 1):
+        path, nodes = [], tree.body
+        while touching := [it for it in nodes if it.start <= offset <= it.end]:
+            path.append(min(touching, key=lambda it: (it.end == offset, it.end - it.start)))
+            nodes = children(path[-1])
+        assert path_to(tree, offset) == path
+
+
+@given(st.text("a\r\n\x0b\x0c\x1c\x85\u2028é😀"))
+def test_only_cr_and_lf_end_a_line(text):
+    ends = [match.end() for match in re.finditer(r"\r\n|\r|\n", text)]
+    assert LineIndex(text).starts == [0, *ends]
+
+
+@given(st.sets(st.text("abAİ", min_size=1, max_size=6)), st.text("abAİ", max_size=6))
+def test_a_lexicon_finds_every_near_name(names, written):
+    distances = {(name, OSA.distance(written.lower(), name.lower())) for name in names}
+    assert set(Lexicon(names).near(written, 2)) == {it for it in distances if it[1] <= 2}
+
+
+def test_a_kept_text_goes_when_the_file_changes(tmp_path):
+    path = tmp_path / "a.lua"
+    path.write_text("x = 1")
+    os.utime(path, (1, 1))
+    workspace = load(tmp_path)
+    assert workspace.text(path) is workspace.text(path)
+    path.write_text("x = 22")
+    assert workspace.text(path) == "x = 22"
+
+
+def test_defined_names_follow_edits_and_are_otherwise_kept(tmp_path):
+    workspace, path = build(tmp_path, "-- a.lua\nOne = 1\n"), tmp_path / "a.lua"
+    before = workspace.defined_names()
+    workspace.set_buffer(path, "One = 2")
+    assert workspace.defined_names() is before
+    workspace.set_buffer(path, "Two = 2")
+    assert workspace.defined_names() == {"Two"}
