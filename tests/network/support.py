@@ -43,5 +43,6 @@ async def serving(root, *options):
         assert load_token() not in printed
         yield Served(int(re.search(r":(\d+)/mcp", printed)[1]), load_token())
     finally:
-        process.kill()
+        if process.returncode is None:
+            process.kill()
         await process.wait()

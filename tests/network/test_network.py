@@ -14,7 +14,7 @@ import pytest_asyncio
 from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
-from tests.e2e.clients import agent, eventually, records, write
+from tests.e2e.clients import PATIENCE, agent, eventually, records, write
 from tests.network.support import serving
 from tests.packages.support import User
 from tests.standin.control import StandinGame
@@ -56,9 +56,9 @@ def socket_of(served, query=None):
 
 
 async def line_with(socket, text):
-    async for message in socket:
-        if text in message:
-            return json.loads(message)
+    while text not in (message := await asyncio.wait_for(socket.recv(), PATIENCE)):
+        pass
+    return json.loads(message)
 
 
 def listening(pid):
@@ -138,7 +138,7 @@ async def test_the_websocket_console(world):
     world.game.eval("server", 'print("said before")')
     async with socket_of(world.served) as socket:
         world.game.eval("server", 'MsgC(Color(1, 2, 3), "in ", Color(4, 5, 6), "colour\\n")')
-        line = json.loads(await socket.recv())
+        line = await line_with(socket, "Time")
         assert line["Data"] == [
             {"Color": {"R": 1, "G": 2, "B": 3, "A": 255}, "Text": "in "},
             {"Color": {"R": 4, "G": 5, "B": 6, "A": 255}, "Text": "colour\n"},
@@ -149,7 +149,7 @@ async def test_the_websocket_console(world):
         await line_with(socket, "done-now")
         assert world.game.eval("server", "return GetHostName()") == "socketed"
         await socket.send("connect 192.0.2.1")
-        await line_with(socket, "toolgun: forbidden")
+        await line_with(socket, "forbidden: ")
         await socket.send(b"binary")
         await line_with(socket, "text message")
 

@@ -54,7 +54,8 @@ class Feed:
             self._round.set()
             self._hurry.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._hurry.wait(), LOOK_SECONDS)
+                async with asyncio.timeout(LOOK_SECONDS):
+                    await self._hurry.wait()
 
     async def flushed(self) -> None:
         """Wait until `batches` has given what the games have printed so far."""

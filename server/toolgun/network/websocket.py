@@ -52,7 +52,7 @@ async def serve_console(
                     Call(services, replace(connection)), arguments | {"persist": True}
                 )
             except ToolgunError as error:
-                await send(note(f"toolgun: {error}", _RED))
+                await send(note(f"toolgun: {error}".replace("\n", " "), _RED))
     finally:
         following.cancel()
 

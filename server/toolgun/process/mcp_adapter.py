@@ -27,6 +27,7 @@ INSTRUCTIONS = (
     "lua_check after each edit, and try code in the running game with lua_exec. The resource "
     "gmod://guide has the rest."
 )
+READ_ONLY = " This connection is read-only: tools that run Lua or change anything are left out."
 
 log = logging.getLogger(__name__)
 
@@ -82,16 +83,26 @@ def create_server(catalog: Catalog, services: Services, connection: Connection) 
         finally:
             resources.close()
 
-    return Server(
+    return _Server(
         "toolgun",
         version=services.version,
-        instructions=INSTRUCTIONS,
+        instructions=INSTRUCTIONS + READ_ONLY * connection.read_only,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         lifespan=lifespan,
         **resources.handlers(),
         **Prompts(catalog, Call(services, connection)).handlers(),
     )
+
+
+class _Server(Server[Any]):
+    def get_capabilities(self, *args: Any, **kwargs: Any) -> types.ServerCapabilities:
+        # The SDK promises notices of changed lists for any server with subscriptions. We send none.
+        found = super().get_capabilities(*args, **kwargs)
+        for listed in (found.tools, found.prompts, found.resources):
+            if listed:
+                listed.list_changed = False
+        return found
 
 
 def _listed(tool: Tool[Any]) -> types.Tool:

@@ -34,7 +34,7 @@ _CVARLIST_ROW: Final = re.compile(r"(\S+) *: cmd +:[^:]*:(.*)")
 _DEAF: Final = "toolgun cannot hear this game's console"
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def console_exec(
     call: Call,
     cmd: str,

@@ -52,7 +52,7 @@ def _compact(schema: object) -> str:
     return json.dumps(schema, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
 
 
-@tool(toolset="packages", read_only=False, idempotent=True)
+@tool(toolset="packages", read_only=False, idempotent=True, open_world=True)
 async def package_list(
     call: Call,
     package: Annotated[str, "Give this one's schemas; asks the user if it is not allowed yet"] = "",
@@ -76,7 +76,7 @@ async def package_list(
     return live_reply(game, "", "\n".join([*lines, *offers.notes]))
 
 
-@tool(toolset="packages", read_only=False)
+@tool(toolset="packages", read_only=False, open_world=True)
 async def package_call(
     call: Call,
     package: str,

@@ -105,7 +105,7 @@ follow it with lua_job_status.
         "debug-errors",
         "Find and fix the causes of the running game's Lua errors",
         (Argument("realm", "Only this realm's errors", "any", _REALMS),),
-        "errors_since",
+        "lua_reload",
         """\
 Fix the Lua errors of the running Garry's Mod (realm: {realm}).
 

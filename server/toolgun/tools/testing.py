@@ -13,7 +13,7 @@ from toolgun.tools.declare import Call, Image, Reply, tool
 from toolgun.tools.live import Instance, Seconds, choose_game, live_reply, waiting
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def verify(
     call: Call,
     paths: Annotated[tuple[str, ...], "Default: the files that changed"] = (),
@@ -42,7 +42,7 @@ async def verify(
     return live_reply(game, "", verdict.text, images=images, failed=bool(verdict.faults))
 
 
-@tool(toolset="core", read_only=False)
+@tool(toolset="core", read_only=False, open_world=True)
 async def tests_run(
     call: Call,
     path: Annotated[str, "A file or folder. Default: all of lua/tests"] = "",

@@ -20,7 +20,7 @@ def test_the_bad_example_gives_the_rule_and_the_good_one_nothing(tmp_path, name)
     assert name not in [it.rule for it in check(tmp_path / "good", RULES[name].good)]
 
 
-def test_the_rules_page_is_up_to_date():
+def test_the_rules_and_tools_pages_are_up_to_date():
     command = [sys.executable, ROOT / "scripts" / "generate-docs", "--check"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
