@@ -11,6 +11,7 @@ from toolgun_glua import realms
 from toolgun_glua.queries import hover, navigation, search
 from toolgun_glua.queries.outline import Symbol, document_symbols
 from toolgun_glua.queries.reader import Reader, Site, in_order
+from toolgun_glua.queries.registered import Named
 from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
 from toolgun_glua.rules.rule import count
 from toolgun_glua.syntax.lexer import NAME
@@ -65,6 +66,12 @@ class Answers:
 
     def definition(self, name: str, path: Path | None, line: int, column: int, page: int) -> str:
         meanings = self._meanings(name, path, line, column)
+        if not line:
+            # Named from nowhere, a message or a hook leads to its receivers.
+            meanings = [
+                (reader, Subject(0, 0, it.target) if isinstance(it.target, Named) else it)
+                for reader, it in meanings
+            ]
         found = in_order(site for it in meanings for site in navigation.definitions_of(*it))
         if not found:
             known = hover.describe(*meanings[0])

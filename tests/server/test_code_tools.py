@@ -1,11 +1,15 @@
 import pytest
 
 from tests.e2e.clients import write
+from tests.glua.fixture import load
 from toolgun.code_answers import PAGE_SIZE
 from toolgun.errors import ToolgunError
 from toolgun.process.services import Services
+from toolgun.testing.changes import problems_in
 from toolgun.tools import code
 from toolgun.tools.declare import Call
+from toolgun_glua.queries.overview import overview
+from toolgun_glua.queries.reader import Reader
 
 SHOP, HUD = "lua/autorun/server/shop.lua", "lua/autorun/client/hud.lua"
 FILES = {
@@ -52,6 +56,7 @@ async def test_by_name_or_position(ask, where):
 
 async def test_strings_classes_and_the_game(ask):
     assert HUD in await ask("code_definition", path=SHOP, line=5, name="sold")
+    assert (await ask("code_definition", name="sold")).startswith(f"1 definition.\n{HUD}")
     assert "3 references in 2 files" in await ask("code_references", name="sold")
     assert "lua/entities/till.lua" in await ask("code_definition", name="till")
     assert "function ENT:Ring()" in await ask("code_definition", name="till:Ring")
@@ -65,6 +70,15 @@ async def test_a_local_does_not_hide_members_of_its_name(ask, tmp_path):
     assert (await ask("code_definition", name="Ring")).startswith("8 definitions.")
     assert (await ask("code_references", name="Ring")).startswith("7 references")
     assert (await ask("code_references", name="ENT:Ring")).startswith("7 references")
+
+
+def test_an_editor_s_scratch_buffer_is_no_part_of_the_addon(tmp_path):
+    root = write(tmp_path / "addon", FILES)
+    workspace = load(root)
+    workspace.set_buffer(tmp_path / "scratch.lua", "if")
+    listed = overview(Reader(workspace, root / SHOP)).files
+    assert sum(map(len, listed.values())) == len(FILES)
+    assert not any(problems_in(root, workspace))
 
 
 async def test_symbols(ask):

@@ -54,7 +54,7 @@ export class Server {
   async start(program: string): Promise<void> {
     const folders = this.projects.folders.filter(({ uri }) => uri.scheme === "file");
     const client = new Client(program, folders, {
-      documentSelector: [{ scheme: "file", language: "glua" }],
+      documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "glua" })),
       initializationOptions: { toolgun: { live: true } },
       outputChannel: this.log,
       middleware: {

@@ -101,7 +101,7 @@ def _counterparts(reader: Reader, named: Named, here: Site) -> list[Site]:
         found += possible_listeners(reader, named.name, found)
     for role in wanted:
         if others := [it for it in found if it.role == role and it not in mine]:
-            if named.kind == "net message":
+            if named.kind == "net message" and mine:
                 return [it for it in others if it.realms != here.realms] or others
             return others
     return mine

@@ -24,7 +24,10 @@ class Overview(Struct):
 def overview(reader: Reader) -> Overview:
     files: defaultdict[Realms, list[Site]] = defaultdict(list)
     listed: defaultdict[Named, list[Site]] = defaultdict(list)
-    for source in map(reader.workspace.source, reader.workspace.files()):
+    workspace = reader.workspace
+    # An editor may also have open what is no part of the addon.
+    paths = dict.fromkeys(path for root in workspace.roots for path in workspace.files(root))
+    for source in map(workspace.source, paths):
         if source.path.suffix.lower() != ".lua":
             continue
         whole = Site(source, 0, 0, "define")

@@ -16,7 +16,7 @@ from toolgun_glua.link.spelling import suggest
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.loaders import CALL
-from toolgun_glua.summary.model import EMPTY
+from toolgun_glua.summary.model import EMPTY, FUNCTION_SHIFT
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -29,7 +29,8 @@ _SHARED_FOLDERS: Final = frozenset(
     "weapons weapons/gmod_tool weapons/gmod_tool/stools".split()
 )
 """The game and all addons put files here, so what a workspace lacks there may well exist."""
-_TESTS: Final = ("file.Exists", "file.Find", "file.IsDir")
+_LISTING: Final = "file.Find"
+_TESTS: Final = ("file.Exists", _LISTING, "file.IsDir")
 _NEARBY: Final = 300
 """How many characters before a load a test of some computed path is taken to be about it."""
 
@@ -39,13 +40,19 @@ def _is_guarded(check: Check, request: Request) -> bool:
         return False
     if check.source.summary.loads[request.number].how == CALL:
         calls = check.body_of(request.through).calls
-        if any(name in calls for name in _TESTS):
+        # A listing of a folder, while the file loads, says nothing of a path that is written out.
+        if any(
+            name != _LISTING or call.context >> FUNCTION_SHIFT
+            for name in _TESTS
+            for call in calls.get(name, ())
+        ):
             return True
     start, path = check.body.load_spans[request.number][0], request.path.lower()
     for call in (it for name in _TESTS for it in check.body.calls.get(name, ()) if it.args):
         tested = (terms.literal(call.args[0]) or "").lower()
         related = tested and (path.startswith(tested) or tested.endswith(path))
-        if call.start < start and (related or start - call.end < _NEARBY):
+        is_near = "*" not in tested and start - call.end < _NEARBY
+        if call.start < start and (related or is_near):
             return True
     return False
 

@@ -113,7 +113,7 @@ def _saved_digest(path: Path) -> bytes:
 
 def problems_in(root: Path, workspace: Workspace) -> Iterator[list[Problem]]:
     """The errors and warnings of each file: an edit can break a file that it did not touch."""
-    for path in workspace.files():
+    for path in workspace.files(root):
         bugs = [it for it in workspace.findings(path) if it.severity in ("error", "warning")]
         index, problems = LineIndex(workspace.text(path) if bugs else ""), []
         for it in bugs:

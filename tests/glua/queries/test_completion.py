@@ -69,6 +69,11 @@ def accept(root, project, label, **options):
 @pytest.mark.parametrize(
     ("code", "present", "absent"),
     [
+        ("---@$0", "param return", "print Player"),
+        ("---@class Pallet\n---@param who nil|P$0", "Player Pallet", "print param"),
+        ("---@param wh$0", "", "print Player param"),
+        ("---@param who Player The $0", "", "print Player param"),
+        ("timer.Simple(1, $0", "function()", ""),
         (SERVER + "net.$0", "Broadcast Start", "SendToServer"),
         (CLIENT + "net.$0\nlocal x = 1", "SendToServer", "Broadcast"),
         ("net.$0", "SendToServer Broadcast", "print"),

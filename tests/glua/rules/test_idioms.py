@@ -122,6 +122,21 @@ def test_an_empty_file_cannot_be_included(tmp_path):
     )
 
 
+def test_a_listing_of_another_folder_guards_no_path(tmp_path):
+    check(
+        tmp_path,
+        """
+        -- lua/autorun/server/load.lua
+        local function load(path) if SERVER then include(path) end end
+        for _, name in ipairs(file.Find("items/*.lua", "LUA")) do load("items/" .. name) end
+        load("shop/prices.lua")
+        load("shop/gone.lua") -- expect: missing-include
+        -- lua/shop/prices.lua
+        print(1)
+        """,
+    )
+
+
 def test_prose_that_nothing_loads_gets_one_note(tmp_path):
     found = check(
         tmp_path,

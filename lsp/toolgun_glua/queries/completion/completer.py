@@ -8,6 +8,7 @@ from typing import Final
 from toolgun_glua.project.assets import AddonFiles
 from toolgun_glua.queries.caret import VALUE_ENDS, Bracket, Caret
 from toolgun_glua.queries.completion import items
+from toolgun_glua.queries.completion.annotations import complete_annotation
 from toolgun_glua.queries.completion.expected import Expected, expected
 from toolgun_glua.queries.completion.items import EXPECTED, USUAL, Completions, Item, Offer
 from toolgun_glua.queries.completion.members import members
@@ -55,11 +56,13 @@ class Completer:
     ) -> Completions:
         """`trigger` is the character whose typing made the editor ask, if that is why it asks."""
         caret = Caret(workspace, path, offset)
+        if caret.in_comment:
+            return complete_annotation(caret)
         is_member = caret.previous in (".", ":")
         is_keyword = not is_member and not caret.in_string and _is_finished_keyword(caret)
         # A division, a closing quote, and the second dot of `..` are no reason for a list.
         is_unasked = trigger and not (caret.in_string or is_member)
-        if caret.in_comment or caret.in_literal or is_keyword or is_unasked:
+        if caret.in_literal or is_keyword or is_unasked:
             return Completions(caret.start, offset, [], incomplete=True)
         self._vocabulary.count(caret.check.source, caret.check.body)
         brackets = caret.brackets()
@@ -105,8 +108,8 @@ def _words(names: Names, wanted: Expected, brackets: list[Bracket]) -> Iterator[
         yield from _keywords(names, ("true", "false"), EXPECTED)
     for label in filter(names.matches, _BLOCKS if is_statement else ()):
         yield label, USUAL + 10, lambda it: Item(it, "snippet", snippet=_BLOCKS[it])
-    if wanted.callback and names.matches("function"):
-        params = wanted.callback.params
+    if (wanted.callback or wanted.notation == "function") and names.matches("function"):
+        params = wanted.callback.params if wanted.callback else ()
         label = f"function({', '.join(items.parameter_names(params))})"
         item = Item(label, "snippet", text=label + " end", snippet=items.function_snippet(params))
         yield label, 2 * EXPECTED, lambda _: item
