@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from toolgun_glua.link.origins import Origins
-from toolgun_glua.summary import terms
+from toolgun_glua.summary import idioms, terms
 from toolgun_glua.summary.model import ADDS_HOOK, RUNS_HOOK, SPELLS, Body, CallSite
 
 if TYPE_CHECKING:
@@ -21,7 +21,18 @@ def listened(check: Check) -> Iterator[Mention]:
     for call in check.calls_to("hook.Add"):
         if call.args and (event := terms.literal(call.args[0])):
             yield event, call, 0
-    yield from _through_wrappers(check, check.body, ADDS_HOOK)
+    for event, call, indices in _through_wrappers(check, check.body, ADDS_HOOK):
+        yield event, call, indices[0]
+
+
+def wrapped_hooks(check: Check) -> dict[int, str]:
+    """By its offset, the attachment of each function that a wrapper hands to `hook.Add`."""
+    found = {}
+    for _, call, indices in _through_wrappers(check, check.body, ADDS_HOOK):
+        if len(indices) == 3 and min(indices) >= 0:
+            earlier = [call.args[it] for it in indices[:2]]
+            found[call.span(indices[2])[0]] = idioms.attachment("hook.Add", earlier)
+    return found
 
 
 def has_running_wrapper(check: Check) -> bool:
@@ -37,16 +48,20 @@ def is_run_by_wrapper(check: Check, event: str) -> bool:
     )
 
 
-def _through_wrappers(check: Check, body: Body, kind: str) -> Iterator[Mention]:
-    positions = {fact.term: int(fact.owner) for _, fact in check.facts(kind)}
-    names = {*positions, *map(terms.given_name, positions)}
+def _through_wrappers(
+    check: Check, body: Body, kind: str
+) -> Iterator[tuple[str, CallSite, list[int]]]:
+    """With each call: which of its arguments the library gets, or -1 for one that it lacks."""
+    wrappers = {fact.term: fact.owner for _, fact in check.facts(kind)}
+    names = {*wrappers, *map(terms.given_name, wrappers)}
     origins = Origins(check)
     for callee, calls in body.calls.items() if names else ():
         reached = origins.of(callee) if terms.last_name(callee) in names else []
         # An object of unknown type may have a method of its own by that name.
-        if len(reached) != 1 or reached[0] not in positions or callee[0] == "?":
+        if len(reached) != 1 or reached[0] not in wrappers or callee[0] == "?":
             continue
         for call in calls:
-            index = positions[reached[0]] - 1 - call.colon
-            if 0 <= index < len(call.args) and (event := terms.literal(call.args[index])):
-                yield event, call, index
+            shifted = (int(number) - 1 - call.colon for number in wrappers[reached[0]].split())
+            indices = [it if 0 <= it < len(call.args) else -1 for it in shifted]
+            if indices[0] >= 0 and (event := terms.literal(call.args[indices[0]])):
+                yield event, call, indices

@@ -10,8 +10,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
+from msgspec.structs import replace
+
 from toolgun_glua.api.model import Param
 from toolgun_glua.findings import Finding
+from toolgun_glua.link import events
 from toolgun_glua.rules.rule import Rule, count
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FIRES, FunctionSite
@@ -24,7 +27,10 @@ _SCALARS: Final = frozenset(("number", "string", "boolean"))
 
 
 def _check(check: Check) -> Iterator[Finding]:
+    wrapped = events.wrapped_hooks(check)
     for function in check.body.functions:
+        if function.start in wrapped:
+            function = replace(function, attachment=wrapped[function.start])
         if function.attachment and function.used and (passed := _passed(check, function)):
             yield from _compare(check, function, *passed)
 

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Finding
+from toolgun_glua.link.values import Value
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import Operand
@@ -42,11 +43,11 @@ def _problem(check: Check, operand: Operand) -> str:
             "`+` adds numbers. Join text with `..`." if is_text and (is_phrase or is_word) else ""
         )
     value = check.resolve(term)
+    if op == "in":
+        advice = "A loop cannot call a table. Put it in `pairs()` or `ipairs()`."
+        return advice if _is_plain_table(check, term, value) else ""
     if not value.sure or not value.types or _may_be_replaced(check, term):
         return ""
-    if op == "in":
-        is_table = all(name.startswith("table") for name in value.types) and not value.tables
-        return "A loop cannot call a table. Put it in `pairs()` or `ipairs()`." if is_table else ""
     if value.types == ("function",):
         return f"This is a function, which `{op}` cannot take. Call it to get its result."
     if (
@@ -56,6 +57,17 @@ def _problem(check: Check, operand: Operand) -> str:
     ):
         return f"`..` takes text and numbers, but this is of type {value.types[0]}. Use `tostring`."
     return ""
+
+
+def _is_plain_table(check: Check, term: str, value: Value) -> bool:
+    """A table with a metatable may be callable."""
+    is_table = all(it.startswith("table") for it in value.types) if value.types else term[0] == "#"
+    return (
+        value.sure
+        and is_table
+        and not (value.tables and check.namesakes("__call"))
+        and not any(check.holders(f"{it}.{terms.BASE}") for it in value.tables)
+    )
 
 
 def _may_be_replaced(check: Check, term: str) -> bool:

@@ -213,19 +213,25 @@ def _setfenv(recorder: Recorder, call: Call, args: list[str]) -> str:
 
 def _fire(recorder: Recorder, call: Call, args: list[str]) -> None:
     recorder.note(FIRES + terms.escape(pattern(call.args[0])))
-    _note_wrapper(recorder, RUNS_HOOK, call.args[0])
+    _note_wrapper(recorder, RUNS_HOOK, call, args)
 
 
 def _add_hook(recorder: Recorder, call: Call, args: list[str]) -> None:
     recorder.passed.update(args[: len(call.args)])
-    _note_wrapper(recorder, ADDS_HOOK, call.args[0])
+    _note_wrapper(recorder, ADDS_HOOK, call, args)
 
 
-def _note_wrapper(recorder: Recorder, key: str, given: Node) -> None:
+def _note_wrapper(recorder: Recorder, key: str, call: Call, args: list[str]) -> None:
     function = recorder.function_nodes[recorder.context >> FUNCTION_SHIFT]
-    for number, param in enumerate(function.params if function.term[0] == "$" else (), 1):
-        if type(given) is Name and given.local is param and not param.assignments:
-            recorder.note(key, function.term, str(number))
+    kept = {it: n for n, it in enumerate(function.params, 1) if not it.assignments}
+    numbers = [
+        kept.get(it.local, 0) if type(it) is Name and it.local else 0 for it in call.args[:3]
+    ]
+    if numbers[0] and function.term[0] == "$":
+        if args[1][0] == '"' or args[1] == terms.STRING:
+            # An identifier that is surely a string, as the event's name is.
+            numbers[1] = numbers[0]
+        recorder.note(key, function.term, " ".join(map(str, numbers)))
 
 
 def _first_argument(recorder: Recorder, call: Call, args: list[str]) -> str:

@@ -110,7 +110,7 @@ class ExpressionWalker(Recorder, ABC):
         term = self.expression(node)
         if term[0] == '"':
             doubtful = op == "+"
-        elif term[0] in "?=#" or term == terms.NUMBER or term == terms.STRING:
+        elif term[0] in "?=" or term == terms.NUMBER or term == terms.STRING:
             doubtful = False
         else:
             # What a call returns is never known to be a function.

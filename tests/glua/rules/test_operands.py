@@ -18,6 +18,7 @@ IN_A_HOOK = 'hook.Add("PlayerSay", "x", function(ply, text)\n{}\nend)'
         'print("at " .. ply:GetPos())',
         'print("admin: " .. ply:IsAdmin())',
         "for _, it in player.GetAll() do print(it) end",
+        "local list = { 1 } for _, it in list do print(it) end",
     ],
 )
 def test_faults(tmp_path, code):
@@ -33,6 +34,7 @@ def test_faults(tmp_path, code):
         'FindMetaTable("Vector").__concat = print\nprint("at " .. ply:GetPos())',
         'local Rule = {}\nfunction Rule.__add() end\nprint("a" + setmetatable({}, Rule))',
         'for word in text:gmatch("%a+") do print(word) end\nfor _ in next, {} do end',
+        "local walk = {}\nsetmetatable(walk, { __call = print })\nfor _ in walk do end",
         "local it = print\nif text then it = 1 end\nprint(it + 1)",
     ],
 )
