@@ -93,6 +93,8 @@ class _Publisher:
         # What the editor shows: the text, the document's version, and the findings.
         self._shown: dict[Path, tuple[str, int | None, Sequence[Finding]]] = {}
         self._uris: dict[Path, str] = {}
+        # An open document's URI can differ from ours for the closed file, as `c%3A` from `c:`.
+        self._former_uris: list[str] = []
         self._early: dict[Path, Document] = {}
         self._errors = GameErrors()
 
@@ -146,7 +148,10 @@ class _Publisher:
                 self._send([await analysis.run(report)])
 
     def _send(self, reports: list[types.PublishDiagnosticsParams | None]) -> None:
-        for report in filter(None, reports):
+        cleared = []
+        while self._former_uris:
+            cleared.append(types.PublishDiagnosticsParams(self._former_uris.pop(), []))
+        for report in filter(None, [*cleared, *reports]):
             self._session.server.text_document_publish_diagnostics(report)
 
     def _open_files(
@@ -192,8 +197,11 @@ class _Publisher:
             log.exception("Checking %s failed", path)
             return None
         self._shown[path] = text, version, findings
-        self._uris[path] = self._session.uri(path)
-        return types.PublishDiagnosticsParams(self._uris[path], diagnostics, version)
+        uri = self._session.uri(path)
+        if self._uris.get(path, uri) != uri:
+            self._former_uris.append(self._uris[path])
+        self._uris[path] = uri
+        return types.PublishDiagnosticsParams(uri, diagnostics, version)
 
 
 def _translate(
