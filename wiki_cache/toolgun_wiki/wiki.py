@@ -192,7 +192,8 @@ class Wiki:
         try:
             outcome, emptied = fetch_all()
             if emptied:  # Pages that it counted on may have gone since.
-                outcome, _ = fetch_all()
+                earlier, (outcome, _) = outcome, fetch_all()
+                outcome.fetched += earlier.fetched
         finally:
             announce()
         if self.catalog() is not before:
