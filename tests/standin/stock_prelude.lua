@@ -1,4 +1,4 @@
--- luacheck: globals sql duplicator MENU_DLL type
+-- luacheck: globals sql duplicator MENU_DLL type FindMetaTable
 -- Runs before the game's own libraries, with STANDIN_STOCK_LUA. They touch these as they load.
 local function nothing() end
 
@@ -13,4 +13,13 @@ local PLAIN = { ["nil"] = 1, ["function"] = 1, boolean = 1, number = 1, string =
 function type(value)
     local name = named_type(value)
     return PLAIN[name] and name or "userdata"
+end
+
+-- Their god mode is a flag, and their user groups need a file that the stand-in lacks.
+if not MENU_DLL then
+    local Player = FindMetaTable("Player")
+    Player.AddFlags, Player.RemoveFlags, Player.IsFlagSet = Player.GodEnable, Player.GodDisable, Player.HasGodMode
+    function Player:GetUserGroup()
+        return self:IsListenServerHost() and "superadmin" or "user"
+    end
 end
