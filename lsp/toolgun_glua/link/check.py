@@ -168,6 +168,8 @@ class Check(Resolver):
 
     def namesakes(self, name: str) -> list[tuple[Source, Fact]]:
         """Every definition of a member of this name, on any owner."""
+        if NAMED + name not in self.index.game_keys:
+            return self.facts(NAMED + name)
         if name not in self._namesakes:
             self._namesakes[name] = [
                 (source, fact)

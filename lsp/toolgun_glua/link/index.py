@@ -29,6 +29,8 @@ class Index:
     def __init__(self) -> None:
         self.holders: dict[str, list[Source]] = {}
         """The files with facts under each key, in a fixed order."""
+        self.game_keys: set[str] = set()
+        """Each key under which a file of the game may have facts."""
         self._children: dict[str, set[str]] | None = None
         self._lexicons: dict[str, Lexicon] = {}
         self._gathered: dict[str, list[tuple[Source, Fact]]] = {}
@@ -47,6 +49,8 @@ class Index:
         self, source: Source, old: dict[str, list[Fact]], new: dict[str, list[Fact]]
     ) -> set[str]:
         """Swap one file's facts, and return the needs that this touches."""
+        if source.from_game:
+            self.game_keys.update(new)
         gone = old.keys() - new.keys()
         touched = set()
         for key in (*gone, *(key for key, facts in new.items() if old.get(key) != facts)):
@@ -70,6 +74,8 @@ class Index:
         holders = self.holders
         self._children = None
         for source in sorted(sources, key=_BY_KEY):
+            if source.from_game:
+                self.game_keys.update(source.summary.facts)
             for key in source.summary.facts:
                 if key in holders:
                     holders[key].append(source)

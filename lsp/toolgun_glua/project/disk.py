@@ -139,6 +139,7 @@ def lua_files(
         if on_settings and any(entry.name in _SETTINGS_ENTRIES for entry in entries):
             on_settings(Path(folder))
         holds_code = any(entry.name in ("lua", "gamemode") for entry in entries)
+        inside = os.path.join(folder_key, "")
         for entry in entries:
             name = entry.name
             if (
@@ -153,7 +154,7 @@ def lua_files(
                     continue
             except OSError:
                 continue
-            key = plain_key = os.path.join(folder_key, os.path.normcase(name))
+            key = plain_key = inside + os.path.normcase(name)
             # Windows junctions are not symbolic links, so there every folder is resolved.
             if entry.is_symlink() or (is_folder and os.name == "nt"):
                 key = key_of(Path(entry.path))

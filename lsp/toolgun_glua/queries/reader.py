@@ -77,7 +77,9 @@ class Reader:
         return self.workspace.body(source)
 
     def mentions(self, source: Source, *endings: str) -> Mentions:
-        """The part of a body that is about terms with these endings. Much quicker than all."""
+        """At least the part of a body that is about terms with these endings."""
+        if source is self.source:
+            return self.check.body
         self.text(source)
         return mentions_of(source.summary, endings)
 

@@ -3,8 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from toolgun_glua.project.source import Source
 from toolgun_glua.queries.completion import string_kinds
 from toolgun_glua.summary import terms
@@ -13,17 +11,14 @@ from toolgun_glua.summary.model import Body, Summary
 from toolgun_glua.workspace import Workspace
 
 
-class _Counted(Struct):
-    summary: Summary
-    counts: Counter[tuple[str, str]]
-
-
 class Vocabulary:
     """Counts by kind: `global`, `member`, the name of a library, or one of `string_kinds`."""
 
     def __init__(self) -> None:
         self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self._files: dict[Source, _Counted] = {}
+        self._files: dict[Source, Summary] = {}
+        self._latest: dict[Source, Counter[tuple[str, str]]] = {}
+        """One file's share, for the next keystroke. Keeping them all would take much memory."""
 
     def update(self, workspace: Workspace) -> Iterator[None]:
         """Count the files that changed, yielding after each."""
@@ -38,16 +33,17 @@ class Vocabulary:
     def count(self, source: Source, body: Body) -> None:
         if not self._is_counted(source):
             self._forget(source)
-            counted = self._files[source] = _Counted(source.summary, _words(body))
-            for (kind, word), count in counted.counts.items():
+            self._files[source], self._latest = source.summary, {source: _words(body)}
+            for (kind, word), count in self._latest[source].items():
                 self.counts[kind][word] += count
 
     def _is_counted(self, source: Source) -> bool:
-        return source in self._files and self._files[source].summary is source.summary
+        return self._files.get(source) is source.summary
 
     def _forget(self, source: Source) -> None:
-        if counted := self._files.pop(source, None):
-            for (kind, word), count in counted.counts.items():
+        if summary := self._files.pop(source, None):
+            share = self._latest.pop(source, None) or _words(body_of(summary))
+            for (kind, word), count in share.items():
                 words = self.counts[kind]
                 words[word] -= count
                 if not words[word]:
