@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
 
 _USES_OF_A_KEYWORD = 3
+_WORDS_OF_PROSE = 3
 _ERRORS_OF_ANOTHER_LANGUAGE = 10
 
 
@@ -29,7 +30,7 @@ def foreign_file_note(check: Check) -> Finding | None:
         sum(int(fact.term[1:]) for _, fact in check.facts(key)) >= _USES_OF_A_KEYWORD
         for key in words
     )
-    is_prose = bool(words) and not check.source.placement.known and not _has_code(check)
+    is_prose = len(words) >= _WORDS_OF_PROSE and not _has_code(check)
     if not has_keywords and not is_prose and len(errors) < _ERRORS_OF_ANOTHER_LANGUAGE:
         return None
     message = "This file is not GLua and nothing includes it, so it was not checked."
@@ -37,10 +38,10 @@ def foreign_file_note(check: Check) -> Finding | None:
 
 
 def _has_code(check: Check) -> bool:
-    """Whether the file defines anything, or calls anything that exists."""
+    """Whether the game may load the file, or it declares or calls anything real."""
     body = check.body
-    defines = body.functions[1:] or body.locals or body.writes
-    return bool(defines) or any(callee.entries or callee.own for _, callee, _ in check.calls)
+    evident = check.source.placement.known or body.functions[1:] or body.locals
+    return bool(evident) or any(callee.entries or callee.own for _, callee, _ in check.calls)
 
 
 RULE = Rule(

@@ -147,7 +147,7 @@ def test_prose_that_nothing_loads_gets_one_note(tmp_path):
         -- lua/autorun/shop.lua
         print("loaded")
         -- lua/shop/readme.lua
-        Put your own prices in this folder.
+        Put your own prices, if any, in this folder.
         -- lua/shop/draft.lua
         print("unfinished" -- expect: syntax-error
         """,
