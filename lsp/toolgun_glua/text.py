@@ -1,4 +1,4 @@
-"""Source text: decoding it, and moving between offsets and lines."""
+"""Text: decoding source, showing it, and moving between offsets and lines."""
 
 import re
 from bisect import bisect_right
@@ -27,6 +27,10 @@ def portable(text: str) -> str:
 def printable(text: str) -> str:
     """Text that is safe to show: undecodable bytes and control characters become U+FFFD."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"
 
 
 class LineIndex:

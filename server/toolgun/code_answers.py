@@ -1,37 +1,26 @@
 """The editor's queries as compact text, for agents."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 from toolgun.errors import ToolgunError
+from toolgun.pages import paged
+from toolgun.paths import label_of
 from toolgun_glua import realms
 from toolgun_glua.queries import hover, navigation, search
 from toolgun_glua.queries.outline import Symbol, document_symbols
 from toolgun_glua.queries.reader import Reader, Site, in_order
 from toolgun_glua.queries.registered import Named
 from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
-from toolgun_glua.rules.rule import count
 from toolgun_glua.syntax.lexer import NAME
-from toolgun_glua.text import printable
+from toolgun_glua.text import count, printable
 from toolgun_glua.workspace import Workspace
 
-PAGE_SIZE = 60
 _EXCERPT_WIDTH = 120
 _MAX_MEANINGS = 5
 _ROLES = {"define": "set", "read": "read", "call": "call", "listen": "listen"}
-
-T = TypeVar("T")
-
-
-def paged(items: Sequence[T], page: int, show: Callable[[Sequence[T]], Iterator[str]]) -> list[str]:
-    pages = max(1, -(-len(items) // PAGE_SIZE))
-    if page > pages:
-        raise ToolgunError(f"There is no page {page}: the answer fills {count(pages, 'page')}.")
-    more = [f"Page {page} of {pages}. Call again with page={page + 1}."] * (page < pages)
-    return [*show(items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]), *more]
 
 
 class Answers:
@@ -46,7 +35,7 @@ class Answers:
         self.reader = reader
 
     def label(self, path: Path) -> str:
-        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+        return label_of(self.root, path)
 
     def place(self, site: Site) -> str:
         return f"{self.label(site.source.path)}:{self.reader.line_of(site)}"

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from toolgun.code_answers import Answers, paged, realm_name
+from toolgun.code_answers import Answers, realm_name
+from toolgun.pages import paged
 from toolgun_glua.queries.overview import Overview, overview
 from toolgun_glua.queries.reader import Role, Site
 from toolgun_glua.queries.registered import CLASSES, Kind, Named
-from toolgun_glua.rules.rule import count
-from toolgun_glua.text import printable
+from toolgun_glua.text import count, printable
 
 _SECTIONS: dict[str, tuple[Kind, ...]] = {
     "classes": tuple(CLASSES),

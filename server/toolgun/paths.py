@@ -16,6 +16,11 @@ def is_remote(written: str, folder: Path) -> bool:
     return spelt.startswith(("//", "/??/")) and not on_same_share
 
 
+def label_of(root: Path, path: Path) -> str:
+    """How answers name a file: from the root if it is inside, with forward slashes."""
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
 def from_root(root: Path, written: str) -> Path:
     """Absolute, or from the workspace's root. Agents on any system write either slash."""
     if "\0" in written:

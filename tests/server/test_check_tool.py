@@ -2,8 +2,9 @@ import pytest
 
 from tests.e2e.clients import write
 from toolgun.errors import ToolgunError
+from toolgun.pages import PAGE_SIZE
 from toolgun.process.services import Services
-from toolgun.tools.check import PAGE_SIZE, lua_check
+from toolgun.tools.check import lua_check
 from toolgun.tools.declare import Call
 
 SERVER_FILE = "lua/autorun/server/a.lua"

@@ -2,8 +2,8 @@ import pytest
 
 from tests.e2e.clients import write
 from tests.glua.fixture import load
-from toolgun.code_answers import PAGE_SIZE
 from toolgun.errors import ToolgunError
+from toolgun.pages import PAGE_SIZE
 from toolgun.process.services import Services
 from toolgun.testing.changes import problems_in
 from toolgun.tools import code
@@ -107,7 +107,7 @@ async def test_overview(ask):
 async def test_a_new_file_is_seen_and_paged(ask, tmp_path):
     await ask("code_references", name="Shop.Sell")
     write(tmp_path, {"lua/z.lua": "Shop.Sell()\n" * PAGE_SIZE})
-    assert (await ask("code_references", name="Shop.Sell")).endswith("page=2.")
+    assert "with page=2" in await ask("code_references", name="Shop.Sell")
     assert len((await ask("code_references", name="Shop.Sell", page=2)).splitlines()) == 4
 
 

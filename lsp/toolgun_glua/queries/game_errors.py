@@ -9,7 +9,7 @@ from typing import Final
 from msgspec import Struct
 
 from toolgun_glua.findings import Finding, Related
-from toolgun_glua.text import LineIndex
+from toolgun_glua.text import LineIndex, count
 from toolgun_glua.workspace import Workspace
 
 RULE: Final = "game-error"
@@ -97,5 +97,5 @@ def _tally(errors: Sequence[RaisedError]) -> str:
     counts = Counter[str]()
     for error in errors:
         counts[error.realm] += error.count
-    parts = (f"{realm}, {n} time{'s' * (n != 1)}" for realm, n in sorted(counts.items()))
+    parts = (f"{realm}, {count(n, 'time')}" for realm, n in sorted(counts.items()))
     return f"({'; '.join(parts)})"

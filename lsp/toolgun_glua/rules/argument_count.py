@@ -16,9 +16,10 @@ from toolgun_glua.api.model import Entry, Param
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import targets
 from toolgun_glua.link.values import Value
-from toolgun_glua.rules.rule import Rule, count
+from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import CallSite
+from toolgun_glua.text import count
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

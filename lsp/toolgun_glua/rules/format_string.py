@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import targets
-from toolgun_glua.rules.rule import Rule, count
+from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import CallSite
 from toolgun_glua.syntax.literals import NUMBER
+from toolgun_glua.text import count
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

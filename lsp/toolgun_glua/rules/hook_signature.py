@@ -15,9 +15,10 @@ from msgspec.structs import replace
 from toolgun_glua.api.model import Param
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import events
-from toolgun_glua.rules.rule import Rule, count
+from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FIRES, FunctionSite
+from toolgun_glua.text import count
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

@@ -45,7 +45,3 @@ def did_you_mean(
         return "", ()
     fix = Fix(f"Change to `{suggestion.name}`", (Edit(start, end, suggestion.name),))
     return f" Did you mean `{suggestion.name}`?", (fix,)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"

@@ -2,11 +2,11 @@
 
 import argparse
 import asyncio
-import sys
 import tempfile
 from typing import Any
 
 from toolgun.cli.mcp import add_root_option, root_of
+from toolgun.install import terminal
 from toolgun.process.services import Services
 from toolgun.tools.catalog import Catalog
 from toolgun.tools.declare import Call, Connection, Reply, Tool
@@ -41,12 +41,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _ask(question: str) -> bool | None:
-    if not sys.stdin.isatty():
-        return None
-    from rich.prompt import Confirm
-    from rich.text import Text
-
-    return Confirm.ask(Text(question), default=False)
+    return terminal.ask(question)
 
 
 def _manual(tool: Tool[Any]) -> str:

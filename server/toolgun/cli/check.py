@@ -17,7 +17,7 @@ from toolgun.maps.content import Content, installed_game
 from toolgun.report import terminal, text
 from toolgun.report.model import Located, Locator, relative
 from toolgun_glua.api.view import Api
-from toolgun_glua.rules.rule import count
+from toolgun_glua.text import count
 from toolgun_glua.workspace import Workspace
 
 _PARTIAL_API = "Checked against a part of the API. `toolgun wiki sync` gets all of it."

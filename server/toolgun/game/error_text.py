@@ -6,7 +6,10 @@ from pathlib import Path
 from toolgun.game.error_log import LoggedError
 from toolgun.game.journal import StackFrame
 from toolgun.game.paths import WorkspacePaths
+from toolgun.paths import label_of
 from toolgun.tools.paging import clipped
+
+_AGENT = "toolgun/"
 
 
 def describe_error(logged: LoggedError, cursor: int, paths: WorkspacePaths, root: Path) -> str:
@@ -14,7 +17,7 @@ def describe_error(logged: LoggedError, cursor: int, paths: WorkspacePaths, root
         path = paths.find(frame.file)
         if path is None:
             return f"{frame.file}:{frame.line} (not in the workspace)"
-        name = path.relative_to(root).as_posix() if path.is_relative_to(root) else path
+        name = label_of(root, path)
         return f"{name}:{frame.line}"
 
     message, origin = logged.error.message, logged.error.origin
@@ -26,6 +29,9 @@ def describe_error(logged: LoggedError, cursor: int, paths: WorkspacePaths, root
         return f"{head}, as before: {clipped(message.splitlines()[0] if message else '', 200)}"
     lines = [f"{head}: {message}"]
     for frame in logged.error.stack:
+        # The agent's frames help only with an error of its own.
+        if frame.file.startswith(_AGENT) and not message.startswith(_AGENT):
+            continue
         where = place(frame) if frame.line > 0 else frame.file
         lines.append(f"  at {where} in {frame.function}" if frame.function else f"  at {where}")
     return "\n".join(lines)

@@ -1,21 +1,20 @@
 """What the reading tools say about a map."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Final, TypeVar
 
+from toolgun import pages
 from toolgun.errors import ToolgunError
 from toolgun.maps.findings import Findings
 from toolgun.maps.geometry import written
 from toolgun.maps.instances import Placed
 from toolgun.maps.model import Entity, Map, Output
 from toolgun.maps.wiring import SPECIAL_NAMES, Wiring, matches
-from toolgun_glua.rules.rule import count
+from toolgun_glua.text import count
 
-PAGE_SIZE: Final = 50
 _MAX_WIRES: Final = 200
 _SEVERITIES: Final = ("error", "warning", "info", "hint")
 
@@ -23,13 +22,7 @@ T = TypeVar("T")
 
 
 def paged(items: Sequence[T], page: int, show: Callable[[T], str]) -> list[str]:
-    pages = max(1, math.ceil(len(items) / PAGE_SIZE))
-    if page > pages:
-        raise ToolgunError(f"There is no page {page}: the result fills {count(pages, 'page')}.")
-    lines = [show(it) for it in items[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]]
-    return lines + [f"Page {page} of {pages}. Ask for page {page + 1}, or for less."] * (
-        page < pages
-    )
+    return pages.paged(items, page, lambda chosen: map(show, chosen))
 
 
 def summary(source: Map, label: str) -> list[str]:
@@ -121,7 +114,7 @@ def details(wiring: Wiring, wanted: str) -> Iterator[str]:
     found = chosen(wiring.assembly.top, wanted)
     if len(found) > 5:
         yield f"{len(found)} entities match. Ask for one by its id."
-        yield from map(headline, found[:PAGE_SIZE])
+        yield from map(headline, found[: pages.PAGE_SIZE])
         return
     for entity in found:
         yield headline(entity)

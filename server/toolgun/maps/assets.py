@@ -13,7 +13,7 @@ from toolgun.maps.instances import Assembly, Placed
 from toolgun.maps.mounts import Mount
 from toolgun_glua.assets import Kind, files_for
 from toolgun_glua.rules.missing_asset import near_miss
-from toolgun_glua.rules.rule import count
+from toolgun_glua.text import count
 
 _MATERIAL_TYPES: Final = ("material", "sprite", "decal")
 _MATERIAL_KEYS: Final = ("texture", "material", "ropematerial", "detailmaterial")

@@ -19,7 +19,7 @@ from toolgun.maps.files import BadFile, entries, read_text
 from toolgun.maps.instances import Assembly
 from toolgun.maps.model import Map
 from toolgun.maps.wiring import Wiring
-from toolgun.paths import from_root
+from toolgun.paths import from_root, label_of
 from toolgun_glua.project.disk import stamp_of
 
 if TYPE_CHECKING:
@@ -62,9 +62,7 @@ class Library:
         raise ToolgunError(f"There is no file {path}. The workspace's {suffix} files: {listed}.")
 
     def label(self, path: Path) -> str:
-        return (
-            path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
-        )
+        return label_of(self.root, path)
 
     def files(self, *suffixes: str) -> Iterator[Path]:
         return files_under(self.root, *suffixes)

@@ -6,8 +6,7 @@ from typing import Final
 
 from toolgun.report.model import Located, Spot
 from toolgun_glua.findings import Severity
-from toolgun_glua.rules.rule import count
-from toolgun_glua.text import printable
+from toolgun_glua.text import count, printable
 
 Styled = tuple[str, str]
 """A piece of text and its style, in rich's words."""

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from toolgun.testing.suites import is_test, label_of
+from toolgun.paths import label_of
+from toolgun.testing.suites import is_test
 from toolgun_glua.project import disk
 from toolgun_glua.text import LineIndex, printable
 

@@ -14,6 +14,7 @@ import msgspec
 from toolgun.errors import ToolgunError
 from toolgun.game.errors import GameError
 from toolgun.game.journal import StackFrame
+from toolgun.paths import label_of
 from toolgun.running.scripts import File, load_script
 
 if TYPE_CHECKING:
@@ -55,10 +56,6 @@ class Results:
 
 def is_test(source: Source) -> bool:
     return bool(source.place.root and _TEST_FILE.match(source.place.virtual))
-
-
-def label_of(root: Path, path: Path) -> str:
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 async def find(services: Services, target: Path) -> list[Path]:

@@ -19,12 +19,12 @@ from toolgun.game.errors import GameError
 from toolgun.game.paths import WorkspacePaths
 from toolgun.game.pictures import Picture, take_screenshot
 from toolgun.game.printed_errors import without_errors
+from toolgun.paths import label_of
 from toolgun.running import run
 from toolgun.running.scripts import load_script
 from toolgun.testing import reports, suites
 from toolgun.testing.changes import Memory, Problem, Session, Version, problems_in, versions_in
-from toolgun_glua.rules.rule import count
-from toolgun_glua.text import printable
+from toolgun_glua.text import count, printable
 
 if TYPE_CHECKING:
     from toolgun.game.frames import Realm
@@ -137,7 +137,7 @@ class Verification:
         return list(named)
 
     def _label(self, path: Path) -> str:
-        return suites.label_of(self.services.root, path)
+        return label_of(self.services.root, path)
 
     async def _check(self, changed: list[Path]) -> list[Problem]:
         analysis, by_file = self.services.analysis, list[list[Problem]]()

@@ -13,20 +13,20 @@ from msgspec import Meta
 
 from toolgun.errors import ToolgunError
 from toolgun.game.errors import GameError
+from toolgun.pages import paged
+from toolgun.paths import label_of
 from toolgun.running.compiler import GameCompiler, as_finding
 from toolgun.running.scripts import locate
 from toolgun.tools.declare import Call, tool
 from toolgun_glua import realms
 from toolgun_glua.findings import Finding, Severity
 from toolgun_glua.project.disk import digest_of
-from toolgun_glua.rules.rule import count
-from toolgun_glua.text import LineIndex, printable
+from toolgun_glua.text import LineIndex, count, printable
 
 if TYPE_CHECKING:
     from toolgun.game.game import Game
     from toolgun_glua.workspace import Workspace
 
-PAGE_SIZE = 50
 EXCERPT_WIDTH = 120
 SEVERITIES = get_args(Severity)
 
@@ -127,7 +127,7 @@ def _check_files(
     workspace: Workspace,
 ) -> Iterator[_Checked]:
     for path in workspace.files(target):
-        label = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        label = label_of(root, path)
         where = workspace.realms(path)
         if assumed and not where and not workspace.is_settings(path):
             where, findings = assumed, workspace.check_snippet(workspace.text(path), assumed)
@@ -153,15 +153,16 @@ def _summary(checked: list[_Checked]) -> str:
     return f"{found or 'No problems'} in {file.label} ({'; '.join(notes)})."
 
 
-def _page(checked: list[_Checked], page: int) -> Iterator[str]:
+def _page(checked: list[_Checked], page: int) -> list[str]:
     """The worst findings come first, so that the first page is the one that matters."""
     every = [(file, finding) for file in checked for finding in file.findings]
     every.sort(key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[0].label, pair[1].start))
-    pages = max(1, -(-len(every) // PAGE_SIZE))
-    if page > pages:
-        raise ToolgunError(f"There is no page {page}: the findings fill {count(pages, 'page')}.")
+    return paged(every, page, _lines)
+
+
+def _lines(findings: Sequence[tuple[_Checked, Finding]]) -> Iterator[str]:
     indexes: dict[str, LineIndex] = {}
-    for file, finding in every[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+    for file, finding in findings:
         if file.label not in indexes:
             indexes[file.label] = LineIndex(file.text)
         line, column = indexes[file.label].position(finding.start)
@@ -170,5 +171,3 @@ def _page(checked: list[_Checked], page: int) -> Iterator[str]:
         first = max(0, column - EXCERPT_WIDTH * 2 // 3)
         if excerpt := indexes[file.label].line(line)[first : first + EXCERPT_WIDTH].strip():
             yield f"    {excerpt}"
-    if page < pages:
-        yield f"Page {page} of {pages}. Call again with page={page + 1}, or with a narrower path."

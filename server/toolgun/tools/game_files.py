@@ -11,8 +11,7 @@ from toolgun.game.locate import game_folder
 from toolgun.running.game_files import DiskFiles, VirtualFiles
 from toolgun.tools.declare import MAX_REPLY_CHARACTERS, Call, tool
 from toolgun.tools.live import Instance, choose_game
-from toolgun_glua.rules.rule import count
-from toolgun_glua.text import decode, printable
+from toolgun_glua.text import count, decode, printable
 
 Where: TypeAlias = Annotated[
     Literal["GAME", "LUA", "DATA", "MOD", "THIRDPARTY", "WORKSHOP", "DOWNLOAD", "disk"],

@@ -13,12 +13,12 @@ from toolgun.game.errors import GameError
 from toolgun.game.frames import Realm
 from toolgun.game.game import CALL_SECONDS, Game
 from toolgun.game.paths import WorkspacePaths
+from toolgun.paths import label_of
 from toolgun.profiling.costs import PlacedCost, lines_of
-from toolgun.testing.suites import label_of
 from toolgun.tools.declare import Call, Reply, tool
 from toolgun.tools.live import Instance, choose_game, live_reply, waiting
 from toolgun.tools.paging import Limit, fitting
-from toolgun_glua.rules.rule import count
+from toolgun_glua.text import count
 from toolgun_glua.workspace import Workspace
 
 T = TypeVar("T")
