@@ -107,9 +107,6 @@ class Workspace:
     def remove_root(self, path: Path) -> None:
         self.roots = [root for root in self.roots if root != Path(os.path.abspath(path))]
 
-    def set_libraries(self, paths: Sequence[Path]) -> None:
-        self._libraries = list(paths)
-
     def refresh(self) -> Iterator[tuple[int, int]]:
         """Bring files and settings up to date with the disk, yielding progress after each read."""
         last = self._survey

@@ -15,7 +15,7 @@ import msgspec
 
 from toolgun import home
 from toolgun_glua.api.dump import Dumped, RealmDump
-from toolgun_wiki.records import replace_file
+from toolgun_glua.saving import replace_file
 
 KEPT: Final = 30
 """Files of real games, and as many again of stand-ins. Each update of the game adds some."""

@@ -15,7 +15,7 @@ from toolgun_glua.api.dump import RealmDump
 from toolgun_glua.api.live import OwnNames
 from toolgun_glua.api.model import Layer
 from toolgun_glua.api.view import Api
-from toolgun_wiki.records import replace_file
+from toolgun_glua.saving import replace_file
 
 if TYPE_CHECKING:
     from toolgun_glua.workspace import Workspace

@@ -7,9 +7,10 @@ from typing import Annotated, Final
 
 import msgspec
 
+from toolgun_glua.saving import replace_file
 from toolgun_wiki import addresses
 from toolgun_wiki.errors import WikiError
-from toolgun_wiki.records import FORMAT, MAX_PAGES, Listed, Source, replace_file
+from toolgun_wiki.records import FORMAT, MAX_PAGES, Listed, Source
 from toolgun_wiki.store import Store
 
 MAX_BYTES: Final = 48 << 20

@@ -1,7 +1,5 @@
 """What the cache and its exports hold, and the envelope that shows when it is damaged."""
 
-import os
-import time
 import zlib
 from pathlib import Path
 from typing import Annotated, Final, TypeVar
@@ -74,18 +72,3 @@ def read_sealed(path: Path, kind: type[T]) -> T | None:
         return unseal(path.read_bytes(), kind)
     except OSError:
         return None
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Write a file so that readers see all of the old content or all of the new."""
-    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        draft.write_bytes(data)
-        for _ in range(20):
-            try:
-                return os.replace(draft, path)
-            except PermissionError:  # Windows, while another process reads the file.
-                time.sleep(0.05)
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)

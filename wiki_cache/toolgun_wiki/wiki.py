@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from toolgun_glua.api.model import Layer
+from toolgun_glua.saving import replace_file
 from toolgun_wiki import addresses
 from toolgun_wiki.catalog import Catalog
 from toolgun_wiki.errors import Unreachable, WikiError
-from toolgun_wiki.records import FORMAT, PARSER, Source, read_sealed, replace_file, seal
+from toolgun_wiki.records import FORMAT, PARSER, Source, read_sealed, seal
 
 if TYPE_CHECKING:
     from toolgun_wiki.page import Page

@@ -13,6 +13,7 @@ import msgspec
 
 from toolgun_glua.project.layout import Place
 from toolgun_glua.project.source import Checked, Comments, Placement, Source, Stamp
+from toolgun_glua.saving import replace_file
 from toolgun_glua.summary.model import Summary
 
 _MAX_AGE: Final = 30 * 24 * 3600
@@ -106,16 +107,10 @@ class CacheFile:
 
     def save(self, snapshot: Snapshot) -> None:
         """A cache that cannot be written only costs time."""
-        draft = self.path.with_suffix(f".{os.urandom(6).hex()}")
         with suppress(OSError, UnicodeEncodeError):
             payload = msgspec.msgpack.encode(snapshot)
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("wb") as file:
-                    file.writelines((self._header(payload), payload))
-                draft.replace(self.path)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_file(self.path, self._header(payload), payload)
             _prune(self.path)
 
 

@@ -12,9 +12,9 @@ from typing import Final
 
 import msgspec
 
-from toolgun.checking import saving
 from toolgun.errors import ToolgunError
 from toolgun.report.model import Located, relative
+from toolgun_glua.saving import replace_users_file
 from toolgun_glua.text import printable
 
 VERSION: Final = 1
@@ -74,7 +74,7 @@ class Baseline:
         rows = (json.dumps(msgspec.to_builtins(it), ensure_ascii=False) for it in self._entries)
         text = f'{{"version": {VERSION}, "findings": [\n' + ",\n".join(rows) + "\n]}\n"
         try:
-            saving.replace(self.file, text.encode())
+            replace_users_file(self.file, text.encode())
         except OSError as error:
             raise ToolgunError(f"cannot write {self.file}: {error.strerror}.") from error
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Final
 
 from toolgun.bundled import agent_dir
-from toolgun.checking.saving import replace
 from toolgun.errors import ToolgunError
 from toolgun.game.build import TARGETS, module_name, source_digest
 from toolgun.game.discovery import discovery_folder
 from toolgun.game.locate import in_flatpak, is_dedicated
+from toolgun_glua.saving import replace_users_file
 from toolgun_glua.syntax.parser import parse
 from toolgun_glua.text import decode
 
@@ -158,7 +158,7 @@ def apply(game: Path, changes: Changes) -> None:
             path.unlink(missing_ok=True)
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
-            replace(path, content)
+            replace_users_file(path, content)
 
 
 def deploy(game: Path, module: Path) -> None:

@@ -63,11 +63,11 @@ def store(game: Path, install: Install | None) -> None:
     """Make `install` the newest, or forget the folder. Raises OSError."""
     from filelock import FileLock
 
-    from toolgun.checking.saving import replace
+    from toolgun_glua.saving import replace_users_file
 
     file = record_file()
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file.with_suffix(".lock")):
         others = [it for it in _read() if Path(it.game) != game]
         record = _Record(VERSION, [install, *others] if install else others)
-        replace(file, msgspec.json.format(msgspec.json.encode(record)))
+        replace_users_file(file, msgspec.json.format(msgspec.json.encode(record)))

@@ -17,7 +17,8 @@ from toolgun.game.locate import game_folder
 from toolgun.maps.files import BadFile, digest, entries
 from toolgun.maps.mounts import Mount, Mounts, find_mounts
 from toolgun_glua.project.source import Stamp
-from toolgun_wiki.records import read_sealed, replace_file, seal
+from toolgun_glua.saving import replace_file
+from toolgun_wiki.records import read_sealed, seal
 
 _FORMAT: Final = "1"
 _TOPS: Final = ("materials/", "models/", "sound/")

@@ -25,7 +25,7 @@ from toolgun.maps.model import Map
 from toolgun.maps.win32 import Desktop
 from toolgun_glua.project.disk import stamp_of
 from toolgun_glua.project.source import Stamp
-from toolgun_wiki.records import replace_file
+from toolgun_glua.saving import replace_file
 
 MENU: Final = {
     "save": 57603,

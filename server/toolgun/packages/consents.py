@@ -11,9 +11,9 @@ from typing import Final
 import msgspec
 
 from toolgun import home
-from toolgun.checking.saving import replace
 from toolgun.game.errors import GameError
 from toolgun.packages.offers import Offer
+from toolgun_glua.saving import replace_users_file
 
 VERSION: Final = 1
 
@@ -52,7 +52,7 @@ class Consents:
             self._declined.discard(_record(offer))
             try:
                 _path(offer).parent.mkdir(parents=True, exist_ok=True)
-                replace(_path(offer), _record(offer))
+                replace_users_file(_path(offer), _record(offer))
             except OSError as error:
                 raise _not_saved(offer, error) from None
         elif answer is False:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Final
 
 from toolgun import home
-from toolgun.checking import saving
 from toolgun.errors import ToolgunError
 from toolgun_glua.project import disk
+from toolgun_glua.saving import replace_users_file
 from toolgun_glua.text import MAX_SIZE
 
 _NAME: Final = re.compile(r"[a-z0-9_][a-z0-9_-]{0,79}\.lua")
@@ -55,7 +55,7 @@ class Scratch:
             raise ToolgunError("invalid_params: a script can have at most 8 MB.")
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            saving.replace(path, data)
+            replace_users_file(path, data)
         except OSError as error:
             raise ToolgunError(f"io_error: {path} cannot be written: {error.strerror}.") from None
         return path

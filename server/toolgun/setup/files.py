@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from toolgun.checking import saving
 from toolgun.errors import ToolgunError
 from toolgun.setup import jsonc, toml
+from toolgun_glua.saving import replace_users_file
 
 Settings = Mapping[tuple[str, ...], Mapping[str, object]]
 """By the path of each table, values that only make sense together."""
@@ -59,7 +59,7 @@ def update(file: Path, settings: Settings, *, replace: bool) -> Outcome:
         outcome = merged(file.name, text.replace(newline, "\n"), settings, replace=replace)
         if outcome.changed:
             file.parent.mkdir(exist_ok=True)
-            saving.replace(file, outcome.text.replace("\n", newline).encode(encoding))
+            replace_users_file(file, outcome.text.replace("\n", newline).encode(encoding))
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise ToolgunError(

@@ -3,7 +3,6 @@ import os
 import pytest
 
 from tests.glua.fixture import write
-from toolgun.checking import saving
 from toolgun_glua import fixing
 from toolgun_glua.findings import Edit, Finding, Fix
 
@@ -78,7 +77,7 @@ def test_a_failed_write_loses_nothing(check, tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(saving.os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full)
     code, out, err = check("--fix")
     assert (code, "syntax-error" in out, "No space left" in err) == (2, True, True)
     assert (path.read_text(), os.listdir(tmp_path)) == (f"{START}a += 1", ["a.lua"])

@@ -1,0 +1,55 @@
+"""Replacing a file so that readers, and a crash, meet all of the old content or all of the new."""
+
+import errno
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Final
+
+_TRIES: Final = 20
+_PAUSE_SECONDS: Final = 0.05
+
+
+def replace_file(path: Path, *parts: bytes) -> None:
+    """For what can be made again, so it does not wait for the disk. Raises OSError."""
+    with _draft_of(path) as draft, draft.open("xb") as file:
+        file.writelines(parts)
+
+
+def replace_users_file(path: Path, content: bytes) -> None:
+    """Outlasts a power cut, and keeps symbolic links, the owner and permissions. Raises OSError."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    with _draft_of(target) as draft:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            old = target.stat()
+            if sys.platform != "win32":
+                # An administrator's fix must not take a server's files from the server's user.
+                with suppress(PermissionError):
+                    os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".toolgun-{os.urandom(6).hex()}")
+    try:
+        yield draft
+        for _ in range(_TRIES):
+            try:
+                draft.replace(path)
+                return
+            except PermissionError:  # Windows, while another program reads the file.
+                time.sleep(_PAUSE_SECONDS)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
