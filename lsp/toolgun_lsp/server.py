@@ -3,6 +3,7 @@
 import asyncio
 import pkgutil
 import threading
+from concurrent.futures import Future
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
@@ -47,6 +48,14 @@ class _Protocol(LanguageServerProtocol):
             if is_request:
                 self._send_response(data["id"], error=error.to_response_error())
             raise
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        """A refusal, as of a request for text that has changed since, is no matter for the log."""
+        if not future.cancelled() and isinstance(error := future.exception(), JsonRpcException):
+            self._request_futures.pop(msg_id, None)
+            self._send_response(msg_id, error=error.to_response_error())
+        else:
+            super()._send_handler_result(future, msg_id=msg_id)
 
 
 async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host: Host) -> None:
