@@ -17,6 +17,7 @@ from toolgun import home
 from toolgun_glua.api.dump import Dumped, RealmDump
 from toolgun_glua.saving import replace_file
 
+VERSION: Final = 1
 KEPT: Final = 30
 """Files of real games, and as many again of stand-ins. Each update of the game adds some."""
 
@@ -33,15 +34,16 @@ class _Header(msgspec.Struct, frozen=True):
 
 
 def path_for(suffix: str, *key: str) -> Path:
+    """The name has the version, so that no toolgun overwrites another version's file."""
     digest = hashlib.sha256("\0".join(key).encode(errors="surrogatepass")).hexdigest()
-    return home.data("dumps") / f"{digest[:24]}{suffix}"
+    return home.data("dumps") / f"{VERSION}-{digest[:24]}{suffix}"
 
 
 def save(dump: RealmDump) -> None:
     """Keep the dump, in place of an earlier one of the same game, build, gamemode and realm."""
     fields = msgspec.structs.asdict(dump)
     body = msgspec.msgpack.encode(fields.pop("groups"))
-    header = msgspec.json.encode({"version": 1, "checksum": zlib.crc32(body), **fields})
+    header = msgspec.json.encode({"version": VERSION, "checksum": zlib.crc32(body), **fields})
     path = path_for(".dump", dump.game, dump.build, dump.gamemode, dump.realm, str(dump.standin))
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_file(path, header + b"\n" + body)

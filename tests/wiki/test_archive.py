@@ -75,6 +75,9 @@ def test_export_replaces_only_an_export(export, cli, tmp_path):
     precious.write_text("print(1)")
     assert "is not a wiki export" in cli("export", precious)[2]
     assert precious.read_text() == "print(1)"
+    newer = gzip.compress(gzip.decompress(export.read_bytes()).replace(b":1,", b":12,", 1))
+    export.write_bytes(newer)
+    assert (cli("export", export)[0], export.read_bytes()) == (2, newer)
     assert "is a folder" in cli("export", tmp_path)[2]
     assert "cannot write" in cli("export", tmp_path / "missing" / "wiki.gz")[2]
 

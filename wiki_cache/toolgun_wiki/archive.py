@@ -38,7 +38,7 @@ def export(store: Store, file: Path) -> int:
         if file.is_dir():
             raise WikiError(f"{file} is a folder: name the file to write, such as wiki.json.gz")
         if file.exists() and not _may_replace(file):
-            raise WikiError(f"{file} exists and is not a wiki export: choose another name")
+            raise WikiError(f"{file} is not a wiki export of this version: choose another name")
         replace_file(file, data)
     except OSError as error:
         raise WikiError(f"cannot write {file}: {error.strerror or error}") from error
@@ -53,7 +53,8 @@ def _may_replace(file: Path) -> bool:
             head = stream.read(100)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         return False
-    return not head or _NAME.encode() in head
+    own_start = msgspec.json.encode(_Header(_NAME, FORMAT)).removesuffix(b"}") + b","
+    return not head or head.startswith(own_start)
 
 
 def read(file: Path) -> Export:

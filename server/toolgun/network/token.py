@@ -23,6 +23,10 @@ def load_token(*, renew: bool = False) -> str:
         with FileLock(path.with_suffix(".lock")):
             with suppress(FileNotFoundError, ValueError, TypeError, KeyError):
                 kept = json.loads(path.read_bytes())
+                if kept["version"] > VERSION and not renew:
+                    raise ToolgunError(
+                        f"{path} is from a newer toolgun. Upgrade, or replace it with --new-token."
+                    )
                 valid = kept["version"] == VERSION and re.fullmatch("[0-9a-f]{64}", kept["token"])
                 if valid and not renew:
                     return str(kept["token"])

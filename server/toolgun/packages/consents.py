@@ -68,7 +68,7 @@ class Consents:
 
 def _path(offer: Offer) -> Path:
     server = hashlib.sha256(ascii(offer.server).encode()).hexdigest()[:16]
-    return home.data("consents") / f"{server}-{offer.name}.json"
+    return home.data("consents") / f"{VERSION}-{server}-{offer.name}.json"
 
 
 def _record(offer: Offer) -> bytes:
