@@ -50,7 +50,8 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
         defined = check.resolve(fact.term).functions
         if not defined and (not callee.own or source is check.source):
             return None
-        functions += (it for it in defined if not is_documented(source, it, entries))
+        documented = entries if callee.realms else []
+        functions += (it for it in defined if not is_documented(source, it, documented))
     if not owner.sure and not (
         callee.own
         and terms.is_global_path(owner_term)

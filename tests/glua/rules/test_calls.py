@@ -153,3 +153,15 @@ def test_hooks(tmp_path):
         function ENT:Explode() end
         """,
     )
+
+
+def test_a_stock_method_is_not_judged_by_another_class_of_the_api(tmp_path):
+    check(
+        tmp_path,
+        """
+        -- garrysmod/lua/vgui/dlistbox.lua
+        local PANEL = {}
+        function PANEL:SetTextColor(name) self.colour = name end
+        function PANEL:GenerateExample(box) box:SetTextColor("red") end
+        """,
+    )
