@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.standin.cache import UnsupportedSystem
+from tests.support import isolate
 
 settings.register_profile("toolgun", derandomize=True, deadline=None, database=None)
 settings.load_profile("toolgun")
@@ -23,7 +24,14 @@ pytest_runtest_setup = pytest_runtest_call
 def toolgun_home(tmp_path_factory, monkeypatch):
     """Keep every test away from the user's files and from the real wiki."""
     home = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("TOOLGUN_HOME", str(home))
-    monkeypatch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
-    monkeypatch.setenv("TOOLGUN_GAME", "none")
+    isolate(monkeypatch, home)
     return home
+
+
+@pytest.fixture
+async def services(root):
+    """Those of the workspace in the fixture `root`, which a folder or module defines."""
+    from toolgun.process.services import Services
+
+    async with Services(root) as services:
+        yield services

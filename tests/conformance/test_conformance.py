@@ -18,6 +18,7 @@ from filelock import FileLock
 from tests.e2e.clients import TOOLGUN, write
 from tests.editors.programs import TOOLS, editor
 from tests.network.support import serving
+from tests.support import isolate
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(600), pytest.mark.asyncio(loop_scope="module")]
 HERE = Path(__file__).parent
@@ -92,9 +93,7 @@ async def world(tmp_path_factory):
         return SimpleNamespace(code=process.returncode, out=out.decode(), err=err.decode())
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TOOLGUN_HOME", str(home))
-        patch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
-        patch.setenv("TOOLGUN_GAME", "none")
+        isolate(patch, home)
         patch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
         async with serving(root, "--toolsets", "all") as served:
             proxy = await asyncio.start_server(partial(add_token, served), "127.0.0.1")

@@ -11,18 +11,12 @@ from lsprotocol import types
 from mcp import Client, StdioServerParameters
 from pygls.lsp.client import LanguageClient
 
+from tests.support import write as write
 from toolgun import home
 from toolgun.process import link
 
 TOOLGUN = (sys.executable, "-P", "-m", "toolgun")
 PATIENCE = 30
-
-
-def write(root, files):
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return root
 
 
 async def eventually(probe, every=0.02):

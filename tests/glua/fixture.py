@@ -9,6 +9,7 @@ import re
 import textwrap
 from pathlib import Path
 
+from tests import support
 from toolgun_glua.api.model import Layer
 from toolgun_glua.api.view import Api
 from toolgun_glua.text import LineIndex
@@ -28,10 +29,8 @@ def split(project):
 
 
 def write(root: Path, project):
-    for name, text in split(project).items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(text.replace("$0", "").encode())
-    return root
+    files = {name: text.replace("$0", "") for name, text in split(project).items()}
+    return support.write(root, files)
 
 
 def load(*roots, api=WHOLE, **options):

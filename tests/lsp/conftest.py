@@ -5,7 +5,6 @@ import pytest
 
 from tests.e2e.clients import Editor
 from toolgun.process.editor_games import EditorGames
-from toolgun.process.services import Services
 from toolgun.tools.declare import Connection
 from toolgun_lsp.host import Host
 from toolgun_lsp.server import serve
@@ -15,12 +14,6 @@ from toolgun_lsp.server import serve
 def root(tmp_path):
     (tmp_path / "addon").mkdir()
     return tmp_path / "addon"
-
-
-@pytest.fixture
-async def services(root):
-    async with Services(root) as services:
-        yield services
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.maps.writing import SAMPLE, game_folder, write
-from toolgun.process.services import Services
+from tests.maps.writing import SAMPLE, game_folder
+from tests.support import write
 from toolgun.tools.catalog import Catalog
 from toolgun.tools.declare import Call
 
@@ -17,12 +17,6 @@ def game(tmp_path, monkeypatch):
     monkeypatch.setenv("TOOLGUN_GAME", str(folder))
     monkeypatch.delenv("TOOLGUN_HAMMER", raising=False)
     return folder
-
-
-@pytest.fixture
-async def services(root):
-    async with Services(root) as services:
-        yield services
 
 
 @pytest.fixture

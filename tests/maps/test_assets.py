@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from tests.e2e.clients import editor
-from tests.maps.writing import STOCK, box, entity, gma, vmf, vpk, write
+from tests.maps.writing import STOCK, box, entity, gma, vmf, vpk
+from tests.support import write
 from toolgun.cli import main
 from toolgun.errors import ToolgunError
 from toolgun.maps.checking import check_assets

@@ -7,8 +7,9 @@ import psutil
 import pytest
 
 from tests.e2e.clients import eventually
-from tests.maps.writing import SAMPLE, block, write
+from tests.maps.writing import SAMPLE, block
 from tests.standin.control import StandinGame
+from tests.support import write
 from toolgun.errors import ToolgunError
 from toolgun.maps.files import BadFile
 from toolgun.tools.declare import Call

@@ -10,8 +10,9 @@ from filelock import FileLock
 
 from tests.e2e.clients import eventually
 from tests.maps.test_compile import COMPILER, COPY, binary
-from tests.maps.writing import SAMPLE, block, entity, write
+from tests.maps.writing import SAMPLE, block, entity
 from tests.standin.cache import CACHE, cached, run
+from tests.support import write
 from tests.wine import WindowsPython, needs_wine, windows_path
 from toolgun.errors import ToolgunError
 

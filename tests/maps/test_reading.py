@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.e2e.clients import agent
-from tests.maps.writing import SAMPLE, block, box, bsp, entity, vmf, write
+from tests.maps.writing import SAMPLE, block, box, bsp, entity, vmf
+from tests.support import write
 from toolgun.errors import ToolgunError
 from toolgun.maps.files import BadFile
 from toolgun.maps.model import Map

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from tests.maps.writing import SAMPLE, block, entity, vmf, write
+from tests.maps.writing import SAMPLE, block, entity, vmf
+from tests.support import write
 from toolgun.cli import main
 from toolgun.maps.checking import validate_map
 

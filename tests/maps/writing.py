@@ -5,6 +5,8 @@ import lzma
 import struct
 import zipfile
 
+from tests.support import write
+
 FGD = """
 @BaseClass = Targetname
 [
@@ -137,13 +139,6 @@ def gma(paths):
     head = b"GMAD\3" + bytes(16) + b"\0Title\0{}\0Author\0" + struct.pack("<i", 1)
     rows = (struct.pack("<I", n) + it.encode() + bytes(13) for n, it in enumerate(paths, 1))
     return head + b"".join(rows) + bytes(8)
-
-
-def write(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return root
 
 
 def game_folder(root, stock=STOCK):

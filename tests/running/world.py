@@ -10,6 +10,7 @@ import pytest
 
 from tests.e2e.clients import Agent, agent, eventually, write
 from tests.standin.control import StandinGame
+from tests.support import isolate
 
 
 @dataclass
@@ -44,9 +45,11 @@ class World:
 
 
 @asynccontextmanager
-async def world_of(tmp_path_factory, files, dedicated_arguments=()):
+async def world_of(
+    tmp_path_factory, files, dedicated_arguments=(), *, listen_arguments=(), name="Kit"
+):
     home = tmp_path_factory.mktemp("home")
-    root = write(tmp_path_factory.mktemp("work") / "Kit", files)
+    root = write(tmp_path_factory.mktemp("work") / name, files)
     connected, finished = asyncio.get_running_loop().create_future(), asyncio.Event()
 
     # The SDK's client has to be closed by the task that opened it.
@@ -57,10 +60,8 @@ async def world_of(tmp_path_factory, files, dedicated_arguments=()):
 
     with ExitStack() as stack:
         patch = stack.enter_context(pytest.MonkeyPatch.context())
-        patch.setenv("TOOLGUN_HOME", str(home))
-        patch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
-        patch.setenv("TOOLGUN_GAME", "none")
-        listen = stack.enter_context(StandinGame(home, addons=[root]))
+        isolate(patch, home)
+        listen = stack.enter_context(StandinGame(home, addons=[root], arguments=listen_arguments))
         dedicated = stack.enter_context(
             StandinGame(home, dedicated=True, addons=[root], arguments=dedicated_arguments)
         )

@@ -3,7 +3,6 @@ import pytest
 from tests.e2e.clients import write
 from toolgun.errors import ToolgunError
 from toolgun.pages import PAGE_SIZE
-from toolgun.process.services import Services
 from toolgun.tools.check import lua_check
 from toolgun.tools.declare import Call
 
@@ -13,12 +12,6 @@ SERVER_FILE = "lua/autorun/server/a.lua"
 @pytest.fixture
 def root(tmp_path):
     return write(tmp_path / "addon", {SERVER_FILE: "function Greet(name) print(name) end\n"})
-
-
-@pytest.fixture
-async def services(root):
-    async with Services(root) as services:
-        yield services
 
 
 @pytest.fixture
