@@ -11,8 +11,8 @@ local CLAMP_S_AND_T, NO_MIPMAPS = 4 + 8, 256
 
 local function refuse_under_menu()
 	if gui.IsGameUIVisible() then
-		agent.fail("capture_failed", "The escape menu or the console is open, and the game lets nothing be captured "
-			.. "then. Close it, or run gui.HideGameUI() in the menu realm.")
+		agent.fail("menu_open", "The escape menu or the console is open, and the game lets nothing be captured "
+			.. "then. Ask the user to close it.")
 	end
 end
 

@@ -132,12 +132,18 @@ agent.handle("ent_spawn", function(args, request)
 	return { scene.summary(entity), args.freeze and not IsValid(body) and "It has no physics to freeze." or nil }
 end)
 
+local REMOVING_INPUTS = { kill = true, killhierarchy = true }
+
+local function refuse_removal(entity)
+	if entity:IsWorld() or entity:IsPlayer() and not entity:IsBot() then
+		agent.fail("forbidden", scene.label(entity) .. " cannot be removed.")
+	end
+end
+
 agent.task("ent_remove", function(args, request)
 	local entity = scene.entity(args.id)
 	local label = scene.label(entity)
-	if entity:IsWorld() or entity:IsPlayer() and not entity:IsBot() then
-		agent.fail("forbidden", label .. " cannot be removed.")
-	end
+	refuse_removal(entity)
 	if entity:IsPlayer() then entity:Kick("Removed") else entity:Remove() end
 	local gone = request:wait(function() return not IsValid(entity) end, TICK_SECONDS)
 	return { gone and "Removed " .. label or label .. " goes at the next tick." .. STALLED }
@@ -145,6 +151,7 @@ end)
 
 agent.task("ent_fire", function(args, request)
 	local entity, arrived = scene.entity(args.id), false
+	if REMOVING_INPUTS[string.lower(args.input)] then refuse_removal(entity) end
 	local what = args.input .. " to " .. scene.label(entity)
 	scene.listen(request, "AcceptInput", function(target, input)
 		arrived = arrived or target == entity and string.lower(input) == string.lower(args.input)

@@ -54,6 +54,19 @@ local function each_method(wanted, visit)
 	end
 end
 
+-- The game tells `think` from `Think`, and an empty answer would hide the slip.
+local function refuse_wrong_case(wanted)
+	local spellings = {}
+	local function visit(event)
+		if string.lower(event) == string.lower(wanted) then spellings[event] = true end
+	end
+	each_hook(nil, visit)
+	each_method(nil, visit)
+	if next(spellings) and not spellings[wanted] then
+		agent.fail("not_found", string.format("Nothing handles %s. Did you mean %s?", wanted, (next(spellings))))
+	end
+end
+
 -- Adds a hook that does nothing, and returns the function that takes it away without a trace.
 local function add_placeholder(event)
 	local action = function() end
@@ -100,6 +113,7 @@ local function watch(args, request, make, is_full)
 end
 
 agent.handle("hook_list", function(args)
+	if args.event then refuse_wrong_case(args.event) end
 	local found = {}
 	local function visit(event, name, owner, key)
 		if not is_own(name) then found[#found + 1] = describe(event, name, owner[key]) end
@@ -148,6 +162,7 @@ agent.task("hook_trace", function(args, request)
 		end
 	end
 
+	refuse_wrong_case(args.event)
 	each_hook(args.event, function() hooked = true end)
 	if not hooked then request:finally(add_placeholder(args.event)) end
 	local seconds = watch(args, request, make, function() return total >= args.max_calls end)
@@ -167,6 +182,7 @@ local function pass(original, ...)
 end
 
 agent.task("hook_cost", function(args, request)
+	if args.event then refuse_wrong_case(args.event) end
 	local costs, ran = {}, {}
 	local seconds, frames = watch(args, request, function(event, name, action)
 		if is_own(name) then return pass end

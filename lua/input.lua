@@ -83,7 +83,6 @@ end)
 agent.handle("look", function(args)
 	local ply = scene.player(args.id)
 	local target = args.ent and scene.entity(args.ent):WorldSpaceCenter() or args.at and scene.vector(args.at)
-	local view = scene.view(target and (target - ply:EyePos()):Angle() or scene.angle(args.ang))
-	ply:SetEyeAngles(view)
+	local view = scene.turn(ply, target and (target - ply:EyePos()):Angle() or scene.angle(args.ang))
 	return { scene.label(ply) .. " looks along " .. scene.triple(view) }
 end)

@@ -1,6 +1,7 @@
 -- The VGUI tree: reading it, and clicking and typing without the real mouse and keyboard.
 local agent = ...
 if SERVER then return end
+local pretend_pointer = agent.import("pointer")
 local scene = agent.import("scene")
 local show = agent.import("core/show")
 
@@ -19,14 +20,19 @@ local function id_of(panel)
 	return known.ids[panel]
 end
 
+local function is_entry(panel)
+	return panel:GetClassName() == "TextEntry"
+end
+
 local function is_alive(panel)
 	return IsValid(panel) and not panel:IsMarkedForDeletion()
 end
 
--- Not every engine class has a text, and Lua classes override the method.
+-- Not every engine class has a text, and Lua classes override the method. An icon has only its tooltip.
 local function text_of(panel)
 	local ok, text = pcall(panel.GetText, panel)
-	return ok and type(text) == "string" and text or ""
+	if ok and type(text) == "string" and text ~= "" then return text end
+	return not is_entry(panel) and type(panel.strTooltipText) == "string" and panel.strTooltipText or ""
 end
 
 local function class_of(panel)
@@ -119,8 +125,15 @@ agent.handle("vgui_dump", function(args)
 	end)
 end)
 
+-- SetEditable(false) leaves an entry enabled, and takes the mouse and the keyboard from it.
+local function is_locked(panel)
+	return is_entry(panel) and not panel:IsMouseInputEnabled() and panel:GetParent():IsMouseInputEnabled()
+end
+
 local function refuse_disabled(panel)
-	if not panel:IsEnabled() then agent.fail("forbidden", "A user could not either: " .. describe(panel)) end
+	if not panel:IsEnabled() or is_locked(panel) then
+		agent.fail("forbidden", "A user could not either: " .. describe(panel))
+	end
 end
 
 -- Calls a method of a panel that has it. An earlier one may have removed the panel.
@@ -132,7 +145,19 @@ local function takes_clicks(panel)
 	return panel:IsMouseInputEnabled() and (panel.OnMousePressed or panel.OnMouseReleased or panel.DoClick)
 end
 
+local function point_in(panel, at)
+	local x, y, w, h = panels.bounds(panel)
+	if not at then return x + math.floor(w / 2), y + math.floor(h / 2) end
+	if at[1] < x or at[2] < y or at[1] > x + w or at[2] > y + h then
+		agent.fail("invalid_params", "That point of the screen is outside " .. describe(panel))
+	end
+	return at[1], at[2]
+end
+
 local function press(panel, button)
+	-- This closes the menus that are open elsewhere.
+	hook.Run("VGUIMousePressed", panel, button)
+	if not IsValid(panel) then return end
 	if not panel.OnMousePressed and not panel.OnMouseReleased then
 		return notify(panel, button == MOUSE_LEFT and "DoClick" or "DoRightClick")
 	end
@@ -146,6 +171,7 @@ agent.handle("vgui_click", function(args, request)
 	while IsValid(panel) and not takes_clicks(panel) do panel = panel:GetParent() end
 	if not IsValid(panel) then agent.fail("not_found", "Nothing takes a click on " .. describe(named)) end
 	refuse_disabled(panel)
+	pretend_pointer(request, point_in(named, args.at))
 	-- Derma clicks only what is hovered, and takes two presses within 0.2 s for a double click.
 	local clicked, hovered = describe(panel), panel.Hovered
 	panel.Hovered, panel.LastClickTime = true, nil
@@ -158,10 +184,6 @@ agent.handle("vgui_click", function(args, request)
 	end)
 	return { "Clicked " .. clicked }
 end)
-
-local function is_entry(panel)
-	return panel:GetClassName() == "TextEntry"
-end
 
 local function type_into(entry, args)
 	local kept = {}

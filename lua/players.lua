@@ -73,7 +73,7 @@ agent.handle("player_set", function(args)
 	local ply = scene.player(args.id)
 	if args.weapon then arm(ply, args.weapon) end
 	if args.pos then ply:SetPos(scene.vector(args.pos)) end
-	if args.ang then ply:SetEyeAngles(scene.view(scene.angle(args.ang))) end
+	if args.ang then scene.turn(ply, scene.angle(args.ang)) end
 	if args.health then ply:SetHealth(args.health) end
 	if args.noclip ~= nil then ply:SetMoveType(args.noclip and MOVETYPE_NOCLIP or MOVETYPE_WALK) end
 	if args.god then ply:GodEnable() elseif args.god == false then ply:GodDisable() end

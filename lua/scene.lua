@@ -15,8 +15,7 @@ function scene.angle(list)
 	return Angle(list[1], list[2], list[3])
 end
 
---- The nearest angle that a player can look along.
-function scene.view(angle)
+local function view_along(angle)
 	angle:Normalize()
 	return Angle(math.max(-MAX_PITCH, math.min(angle.p, MAX_PITCH)), angle.y, 0)
 end
@@ -58,9 +57,26 @@ end
 
 if MENU_DLL then return scene end
 
+-- An entity that exists in one realm only, such as a logic_relay, has no index. It gets an id that
+-- every link sees, and that means nothing in the other realm.
+local function weak(mode) return setmetatable({}, { __mode = mode }) end
+agent.shared.unindexed = agent.shared.unindexed
+	or { last = SERVER and 100000 or 500000, ids = weak("k"), entities = weak("v") }
+local unindexed = agent.shared.unindexed
+
+local function id_of(entity)
+	if entity:EntIndex() > 0 or entity:IsWorld() then return entity:EntIndex() end
+	if not unindexed.ids[entity] then
+		unindexed.last = unindexed.last + 1
+		unindexed.ids[entity], unindexed.entities[unindexed.last] = unindexed.last, entity
+	end
+	return unindexed.ids[entity]
+end
+
 function scene.entity(id)
-	local entity = id == 0 and game.GetWorld() or Entity(id)
-	if entity == NULL then
+	if id == 0 then return game.GetWorld() end
+	local entity = unindexed.entities[id] or Entity(id)
+	if not IsValid(entity) then
 		agent.fail("not_found", string.format("The %s has no entity %d. ents_find lists them.", agent.realm, id))
 	end
 	return entity
@@ -79,8 +95,16 @@ function scene.player(id)
 	return found
 end
 
+--- Turns a player's view to the nearest angle in the world that it can have, and returns that.
+function scene.turn(ply, angle)
+	-- In a seat, the engine takes the angle as relative to the vehicle.
+	local relative = ply:InVehicle() and ply:GetVehicle():WorldToLocalAngles(view_along(angle))
+	ply:SetEyeAngles(view_along(relative or angle))
+	return view_along(angle)
+end
+
 function scene.label(entity)
-	local label = string.format("#%d %s", entity:EntIndex(), entity:GetClass())
+	local label = string.format("#%d %s", id_of(entity), entity:GetClass())
 	local name = entity:IsPlayer() and entity:Nick() or ""
 	if SERVER and name == "" then name = entity:GetName() end
 	return name == "" and label or label .. " " .. show(name)

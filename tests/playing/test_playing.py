@@ -99,7 +99,7 @@ async def test_nothing_is_pressed_in_a_pause(listen):
     listen.game.wait_frames(20)
     assert listen.game.eval("server", "return #presses") == 0
     assert "invalid_params" in await listen.ai.fail("input")
-    assert "Wrong arguments" in await listen.ai.fail("input", hold=["+quit"])
+    assert "It has: attack, " in await listen.ai.fail("input", hold=["+quit"])
 
 
 async def test_one_bot_is_steered(seat):
@@ -119,6 +119,17 @@ async def test_looking(listen):
     await listen.call("look", ang=[120, 10, 30])
     listen.game.wait_until("server", "Entity(1):EyeAngles() == Angle(89, 10, 0)")
     assert "invalid_params" in await listen.ai.fail("look", ang=[0, 0, 0], ent=crate)
+
+
+async def test_looking_from_a_seat(listen):
+    seated = """local meta = FindMetaTable("Player")
+        local in_vehicle, car = meta.InVehicle, {}
+        function car:WorldToLocalAngles(angle) return Angle(angle.p, angle.y - 30, 0) end
+        function meta:InVehicle() return true end
+        function meta:GetVehicle() meta.InVehicle, meta.GetVehicle = in_vehicle return car end"""
+    listen.game.eval("client", seated)
+    assert (await listen.call("look", ang=[0, 90, 0])).endswith("[0, 90, 0]")
+    assert listen.game.eval("client", "return LocalPlayer():EyeAngles().y") == 60
 
 
 @pytest.mark.parametrize("realm", ["client", "menu"])
@@ -163,8 +174,29 @@ async def test_clicks_do_what_a_user_could(listen):
     assert "not_found" in await listen.fail("vgui_click", panel=id)
 
 
+async def test_a_click_has_a_place_and_leaves_the_real_pointer_alone(listen):
+    slider = """log, get = {}, input.GetCursorPos input.SetCursorPos(1, 2)
+        local it = vgui.Create("DPanel") it:SetPos(100, 50) it:SetSize(200, 20)
+        it.strTooltipText = "Volume"
+        hook.Add("VGUIMousePressed", "test", function(panel) pressed = panel == it end)
+        function it:OnMousePressed()
+            input.SetCursorPos(7, 7)
+            log[#log + 1] = { (self:CursorPos()), input.GetCursorPos() }
+        end"""
+    listen.game.eval("client", slider)
+    listen.game.wait_frames(2)
+    await listen.call("vgui_click", panel="volume")
+    await listen.call("vgui_click", panel="volume", at=[110, 55])
+    assert "outside" in await listen.fail("vgui_click", panel="volume", at=[10, 5])
+    assert listen.game.eval("client", "return log") == [[100, 200, 60], [10, 110, 55]]
+    after = "return pressed, input.GetCursorPos == get, input.GetCursorPos()"
+    assert listen.game.eval("client", after) == (True, True, 1, 2)
+
+
 async def test_typing(listen):
-    listen.game.eval("client", SHOP)
+    listen.game.eval("client", f"{SHOP} entry:SetMouseInputEnabled(false)")
+    assert "forbidden" in await listen.fail("vgui_type", panel="DTextEntry", text="x")
+    listen.game.eval("client", "entry:SetMouseInputEnabled(true)")
     await listen.call("vgui_type", panel="DTextEntry", text='é"]]')
     assert "no text entry" in await listen.fail("vgui_type", panel="Buy", text="x")
     listen.game.eval("client", "entry:SetNumeric(true)")

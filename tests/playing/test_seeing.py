@@ -7,6 +7,7 @@ import io
 import pytest
 from PIL import Image, ImageChops
 
+from tests.e2e.clients import agent
 from tests.playing.support import OWN_HOOKS, close_to, colours, picture, spawn
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -55,13 +56,26 @@ async def test_the_screen_is_seen_without_vgui(listen):
 async def test_no_picture_comes_with_the_reason(world, listen):
     camera = {"pos": [0, 0, 64], "ang": [0, 0, 0]}
     listen.game.pause()
-    assert "escape menu" in await listen.fail("screenshot")
-    assert "escape menu" in await listen.fail("screenshot_from", **camera)
-    await listen.lua("gui.HideGameUI()", "menu")
-    await picture(listen, region=[0, 0, 8, 8])
+    async with agent(world.root, "--read-only") as ai:
+        assert "escape menu" in await ai.fail("screenshot", instance=listen.id)
+        assert "escape menu" in await ai.fail("screenshot_from", instance=listen.id, **camera)
     listen.game.minimise()
     assert "minimised" in await listen.fail("screenshot")
+    assert listen.game.eval("menu", "return gui.IsGameUIVisible()")
     assert "dedicated server" in await world.dedicated.fail("screenshot")
+
+
+async def test_the_escape_menu_makes_way_and_comes_back(listen):
+    listen.game.eval("client", DRAW)
+    listen.game.pause()
+    image, caption = await picture(listen, region=[10, 20, 30, 40], format="png")
+    assert colours(image) == {RED}
+    assert "escape menu" in caption
+    await picture(listen, "screenshot_from", pos=[0, 0, 64], ang=[0, 0, 0], w=16, h=16)
+    assert listen.game.eval("menu", "return gui.IsGameUIVisible()")
+    listen.game.pause(False)
+    await picture(listen, region=[0, 0, 8, 8])
+    assert not listen.game.eval("menu", "return gui.IsGameUIVisible()")
 
 
 async def test_another_camera_leaves_the_player_alone(listen):

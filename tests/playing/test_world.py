@@ -66,6 +66,7 @@ async def test_a_bad_spawn_leaves_nothing(listen, arguments, code):
 async def test_the_world_and_people_stay(listen):
     for id in (0, 1):
         assert "forbidden" in await listen.fail("ent_remove", id=id)
+        assert "forbidden" in await listen.fail("ent_fire", id=id, input="Kill")
     assert (await listen.call("ent_info", id=0)).startswith("#0 worldspawn")
 
 
@@ -81,6 +82,31 @@ async def test_key_values_come_before_the_spawn_and_inputs_arrive(seat):
     assert "function" not in info
     assert "Queued" in await seat.call("ent_fire", id=id, input="Kill", delay=0.05)
     seat.game.wait_until("server", f"Entity({id}) == NULL")
+
+
+async def test_entities_without_an_index_get_ids(seat):
+    relay = {"class": "logic_relay", "pos": [0, 0, 0]}
+    for name in ("first", "second"):
+        await seat.call("ent_spawn", **relay, keyvalues={"targetname": name})
+    relays = "ents.FindByClass('logic_relay')"
+    assert seat.game.eval("server", f"collectgarbage() return {relays}[2]:EntIndex()") == 0
+    id = id_in(await seat.call("ents_find", name="first"))
+    await seat.call("ent_fire", id=id, input="Kill")
+    seat.game.wait_until("server", f"#{relays} == 1")
+    assert seat.game.eval("server", f"return {relays}[1]:GetName()") == "second"
+    assert "not_found" in await seat.fail("ent_info", id=id)
+
+
+async def test_an_error_that_the_engine_catches_is_told(seat):
+    script = '{ Type = "anim", Initialize = function() error("wet") end }'
+    code = f'scripted_ents.Register({script}, "match")'
+    seat.game.eval("server", f"RunString([[{code}]], 'addons/kit/lua/match.lua')")
+    match = {"class": "match", "pos": [0, 99, 0]}
+    first, again = [await seat.call("ent_spawn", **match) for _ in range(2)]
+    assert "match.lua:1: wet" in first
+    assert "toolgun/" not in first
+    assert "as before" in again
+    assert "errors" not in await seat.call("ent_remove", id=id_in(first))
 
 
 async def test_a_paused_server_is_not_said_to_have_acted(listen):

@@ -69,6 +69,11 @@ async def wrapped(world, realm="server", condition=WRAPPED):
     await eventually(lambda: world.listen.eval(realm, f"return {condition}"))
 
 
+@pytest.mark.parametrize("tool", ["hook_list", "hook_trace", "perf_hook_cost"])
+async def test_an_event_in_the_wrong_case_is_named(world, tool):
+    assert "Did you mean KitAsk?" in await world.fail(tool, event="kitask")
+
+
 async def test_hooks_are_listed_at_their_lines(world):
     listed = (await world.call("hook_list", filter="kit.lua")).splitlines()
     assert listed[1] == "4 hooks."

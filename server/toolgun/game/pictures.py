@@ -2,7 +2,8 @@
 
 import asyncio
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final, Literal, TypeAlias
 
@@ -43,6 +44,24 @@ class Captured(msgspec.Struct):
     data: bytes
     area: list[int]
     screen: tuple[int, int]
+    note: str = ""
+
+
+async def _capture(game: Game, name: str, args: Mapping[str, object], hide_menu: bool) -> Captured:
+    """People open the escape menu to free the mouse, and the game captures nothing under it."""
+    try:
+        return await game.call("client", name, args, returns=Captured)
+    except GameError as error:
+        if error.code != "menu_open" or not hide_menu:
+            raise
+    try:
+        await game.call("menu", "hide_menu")
+        captured = await game.call("client", name, args, returns=Captured)
+    finally:
+        with suppress(GameError):
+            await game.call("menu", "restore_menu")
+    captured.note = ", with the escape menu closed for a moment"
+    return captured
 
 
 async def take_screenshot(
@@ -51,26 +70,28 @@ async def take_screenshot(
     *,
     region: Sequence[int] | None = None,
     panel: str | None = None,
+    hide_menu: bool = True,
 ) -> Picture:
     """The next frame, or a part of it enlarged. Raises GameError, which says why there is none."""
     encoding = encoding or Encoding()
     is_part = bool(region or panel)
     # PNG stalls the game for longer, but JPEG's blocks would show once enlarged.
     args = {"format": "png" if is_part else encoding.format, "region": region, "panel": panel}
-    captured = await game.call("client", "screenshot", args, returns=Captured)
+    captured = await _capture(game, "screenshot", args, hide_menu)
     screen = "the {}x{} screen".format(*captured.screen)
-    subject = f"{captured.area} of {screen}" if is_part else screen
+    subject = (f"{captured.area} of {screen}" if is_part else screen) + captured.note
     return await asyncio.to_thread(fit, captured.data, encoding, subject, enlarge=is_part)
 
 
 async def take_view(
-    game: Game, encoding: Encoding, pos: list[float], ang: list[float], fov: float
+    game: Game, encoding: Encoding, pos: list[float], ang: list[float], fov: float, hide_menu: bool
 ) -> Picture:
     """The world from another camera. The player's own view stays as it is."""
     args = {"format": encoding.format, "w": encoding.w, "h": encoding.h}
     camera = {"pos": pos, "ang": ang, "fov": fov}
-    captured = await game.call("client", "screenshot_from", args | camera, returns=Captured)
-    return await asyncio.to_thread(fit, captured.data, encoding, "that view", enlarge=False)
+    captured = await _capture(game, "screenshot_from", args | camera, hide_menu)
+    subject = f"that view{captured.note}"
+    return await asyncio.to_thread(fit, captured.data, encoding, subject, enlarge=False)
 
 
 def fit(data: bytes, encoding: Encoding, subject: str, *, enlarge: bool) -> Picture:

@@ -181,8 +181,12 @@ class Tool(Generic[P]):
             is_one_of_many = isinstance(value, str) and _lists_words(properties[name])
             given[name] = [value] if is_one_of_many else value
         for name, value in given.items():
-            if (choices := properties[name].get("enum")) and value not in choices:
-                raise unknown_name(f"{self.name} has no {name}", str(value), [*map(str, choices)])
+            schema = properties[name]
+            is_list = isinstance(value, list) and "items" in schema
+            choices = (schema["items"] if is_list else schema).get("enum")
+            for it in value if is_list else [value]:
+                if choices and it not in choices:
+                    raise unknown_name(f"{self.name} has no {name}", str(it), [*map(str, choices)])
         try:
             return msgspec.structs.asdict(msgspec.convert(given, self._arguments, strict=False))
         except msgspec.ValidationError as error:

@@ -7,7 +7,7 @@ from msgspec import Meta
 from toolgun.errors import ToolgunError
 from toolgun.tools.declare import Call, Reply, tool
 from toolgun.tools.live import Instance
-from toolgun.tools.scene import Count, Triple, WorldRealm, relay
+from toolgun.tools.scene import Count, Triple, WorldRealm, act, relay
 
 Button: TypeAlias = Literal[
     "forward", "back", "moveleft", "moveright", "jump", "duck", "speed", "walk",
@@ -41,7 +41,7 @@ async def input(
     wait = wait or call.connection.kind == "command line"
     buttons = {"hold": hold or [], "tap": tap or [], "clear": clear}
     args = {**buttons, "seconds": duration_s, "wait": wait, "id": id}
-    return await relay(call, instance, _realm_of(id), "input", args, takes=duration_s)
+    return await act(call, instance, _realm_of(id), "input", args, takes=duration_s)
 
 
 @tool(toolset="playing", read_only=False, idempotent=True)
@@ -80,11 +80,13 @@ async def vgui_click(
     call: Call,
     panel: Panel,
     button: Literal["left", "right", "double"] = "left",
+    at: Annotated[list[int], Meta(min_length=2, max_length=2)] | None = None,
     realm: PanelRealm = "client",
     instance: Instance = None,
 ) -> Reply:
-    """Click a panel."""
-    return await relay(call, instance, realm, "vgui_click", {"panel": panel, "button": button})
+    """Click a panel in its middle, or at [x, y] of the screen."""
+    args = {"panel": panel, "button": button, "at": at}
+    return await act(call, instance, realm, "vgui_click", args)
 
 
 @tool(toolset="playing", read_only=False)
@@ -98,4 +100,4 @@ async def vgui_type(
 ) -> Reply:
     """Replace the text of the entry in a panel."""
     args = {"panel": panel, "text": text, "enter": enter}
-    return await relay(call, instance, realm, "vgui_type", args)
+    return await act(call, instance, realm, "vgui_type", args)

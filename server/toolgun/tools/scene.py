@@ -6,12 +6,15 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta
 
 from toolgun.errors import ToolgunError
+from toolgun.game.error_text import describe_error
 from toolgun.game.frames import Realm
 from toolgun.game.game import CALL_SECONDS
+from toolgun.game.paths import WorkspacePaths
 from toolgun.tools.declare import Call, Reply
 from toolgun.tools.live import choose_game, live_reply, waiting
 
 MAX_COORDINATE = 1e6
+ERRORS_SHOWN = 3
 
 Triple: TypeAlias = Annotated[list[float], Meta(min_length=3, max_length=3)]
 Count: TypeAlias = Annotated[int, Meta(ge=1)]
@@ -49,3 +52,28 @@ async def relay(
             realm, handler, args, returns=list[str], timeout=CALL_SECONDS + takes
         )
     return live_reply(game, realm, "\n".join(lines) or if_empty)
+
+
+async def act(
+    call: Call,
+    instance: str | None,
+    realm: Realm,
+    handler: str,
+    args: Mapping[str, object],
+    *,
+    takes: float = 0,
+) -> Reply:
+    """As `relay`, and tell of Lua errors. The engine catches those of the addons that it calls."""
+    game, log = await choose_game(call, instance), call.services.games.errors
+    await game.catch_up()
+    cursor = log.end
+    reply = await relay(call, game.id, realm, handler, args, takes=takes)
+    await game.catch_up()
+    if not (errors := log.since(cursor, game.id)):
+        return reply
+    errors.sort(key=lambda it: it.first < cursor)
+    paths = await call.services.analysis.query(WorkspacePaths.of)
+    lines = [describe_error(it, cursor, paths, call.services.root) for it in errors[:ERRORS_SHOWN]]
+    if errors[ERRORS_SHOWN:]:
+        lines.append(f"errors_since cursor={cursor} has all {len(errors)}.")
+    return Reply("\n".join([reply.text, "Lua errors meanwhile:", *lines]))

@@ -63,7 +63,10 @@ async def screenshot(
         raise ToolgunError("invalid_params: give either region or panel.")
     check_numbers(region, "region")
     game, encoding = await choose_game(call, instance), Encoding(format, quality, w, h)
-    return _reply(game, await take_screenshot(game, encoding, region=region, panel=panel or None))
+    picture = await take_screenshot(
+        game, encoding, region=region, panel=panel or None, hide_menu=not call.connection.read_only
+    )
+    return _reply(game, picture)
 
 
 @tool(toolset="seeing", read_only=True)
@@ -80,8 +83,9 @@ async def screenshot_from(
 ) -> Reply:
     """See the world from any camera. ang is [pitch, yaw, roll]."""
     check_numbers({"pos": pos, "ang": ang})
-    game = await choose_game(call, instance)
-    return _reply(game, await take_view(game, Encoding(format, quality, w, h), pos, ang, fov))
+    game, encoding = await choose_game(call, instance), Encoding(format, quality, w, h)
+    picture = await take_view(game, encoding, pos, ang, fov, not call.connection.read_only)
+    return _reply(game, picture)
 
 
 @tool(toolset="seeing", read_only=False, destructive=False)

@@ -7,7 +7,7 @@ from msgspec import Meta
 from toolgun.errors import ToolgunError
 from toolgun.tools.declare import Call, Reply, tool
 from toolgun.tools.live import Instance
-from toolgun.tools.scene import Count, Triple, WorldRealm, relay
+from toolgun.tools.scene import Count, Triple, WorldRealm, act, relay
 
 Mask: TypeAlias = Literal["solid", "shot", "playersolid", "visible", "water", "all"]
 Ignored: TypeAlias = Annotated[list[int] | None, "Ids to ignore"]
@@ -62,13 +62,13 @@ async def ent_spawn(
     texts = {key: str(value).removesuffix(".0") if isinstance(value, float) else value
              for key, value in (keyvalues or {}).items()}  # fmt: skip
     args = {"class": class_, "pos": pos, "ang": ang, "model": model or None, "freeze": freeze}
-    return await relay(call, instance, "server", "ent_spawn", {**args, "keyvalues": texts})
+    return await act(call, instance, "server", "ent_spawn", {**args, "keyvalues": texts})
 
 
 @tool(toolset="world", read_only=False)
 async def ent_remove(call: Call, id: int, instance: Instance = None) -> Reply:
     """Remove an entity, or kick a bot."""
-    return await relay(call, instance, "server", "ent_remove", {"id": id})
+    return await act(call, instance, "server", "ent_remove", {"id": id})
 
 
 @tool(toolset="world", read_only=False)
@@ -77,7 +77,7 @@ async def ent_fire(
 ) -> Reply:
     """Send an entity a map input, such as Open."""
     args = {"id": id, "input": input, "param": param, "delay": delay}
-    return await relay(call, instance, "server", "ent_fire", args)
+    return await act(call, instance, "server", "ent_fire", args)
 
 
 @tool(toolset="world", read_only=True)
@@ -114,13 +114,13 @@ async def player_set(
 ) -> Reply:
     """Move or change a player, by default the first."""
     args = {"id": id, "pos": pos, "ang": ang, "noclip": noclip, "god": god, "health": health}
-    return await relay(call, instance, "server", "player_set", {**args, "weapon": weapon or None})
+    return await act(call, instance, "server", "player_set", {**args, "weapon": weapon or None})
 
 
 @tool(toolset="world", read_only=False, destructive=False)
 async def bots_add(call: Call, n: Count, name: str = "Bot", instance: Instance = None) -> Reply:
     """Add bots, which input and look can steer."""
-    return await relay(call, instance, "server", "bots_add", {"n": n, "name": name or "Bot"})
+    return await act(call, instance, "server", "bots_add", {"n": n, "name": name or "Bot"})
 
 
 @tool(toolset="world", read_only=True)

@@ -124,8 +124,8 @@ function session.connect(address)
     join(address)
 end
 
-function session.resume()
-    session.paused = false
+function session.set_paused(paused)
+    session.paused = paused
 end
 
 function session.single_player()

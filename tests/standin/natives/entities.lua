@@ -6,6 +6,8 @@ local vectors = use("vector")
 
 local FIRST_FREE_INDEX = 129
 local Entity, create, records = native.class("Entity", 9)
+-- From here on, an entity has no index that Lua can see.
+local MAX_EDICTS = 8192
 local entities, by_index, changed, doomed = {}, {}, {}, {}
 local NULL = create(nil)
 G.NULL = NULL
@@ -169,7 +171,7 @@ function Entity:IsWorld()
 end
 
 function Entity:EntIndex()
-    return records[self] and data(self).index or 0
+    return records[self] and data(self).index < MAX_EDICTS and data(self).index or 0
 end
 
 for _, kind in ipairs({ "Player", "Weapon", "NPC" }) do
@@ -298,6 +300,8 @@ if SERVER then
     function ents.Create(class)
         if ENGINE_CLASSES[native.check(class, "string", 1)] or script_of(class) then
             return entities.add(class, entities.free_index(FIRST_FREE_INDEX))
+        elseif class == "logic_relay" then
+            return entities.add(class, entities.free_index(MAX_EDICTS))
         end
         output.warn("Attempted to create unknown entity type " .. class .. "!\n")
         return NULL

@@ -1,4 +1,4 @@
--- The VGUI tree. There is no layout, no focus and no pointer.
+-- The VGUI tree. There is no layout and no focus.
 local canvas = use("surface")
 local native = use("native")
 local output = use("output")

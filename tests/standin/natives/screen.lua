@@ -15,7 +15,27 @@ function G.gui.IsGameUIVisible()
 end
 
 function G.gui.HideGameUI()
-    engine("session.resume")
+    engine("session.set_paused", false)
+end
+
+function G.gui.ActivateGameUI()
+    engine("session.set_paused", true)
+end
+
+local cursor = { 0, 0 }
+G.input = {}
+
+function G.input.GetCursorPos()
+    return unpack(cursor)
+end
+
+function G.input.SetCursorPos(x, y)
+    cursor = { x, y }
+end
+
+function native.metatables.Panel:CursorPos()
+    local x, y = self:LocalToScreen(0, 0)
+    return cursor[1] - x, cursor[2] - y
 end
 
 function events.draw()
