@@ -4,13 +4,14 @@ import asyncio
 import io
 from contextlib import asynccontextmanager
 
+import psutil
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.data_structures import Size
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from tests.e2e.clients import agent, eventually, write
+from tests.e2e.clients import agent, eventually, records, write
 from tests.standin.control import StandinGame
 from toolgun import home
 from toolgun.cli import main
@@ -117,6 +118,22 @@ async def test_agents_are_watched_and_packages_allowed(toolgun_home, tmp_path):
             screen.type(":revoke kit\r")
             await screen.shows("kit is not allowed.")
             assert "consent_required" in await ai.fail("package_call", **go)
+
+
+async def test_it_outlives_the_workspaces_process(toolgun_home, tmp_path):
+    with StandinGame(toolgun_home, dedicated=True) as game:
+        async with console(tmp_path) as screen:
+            screen.type(":server\r1200 + 34\r")
+            await screen.shows("1234")
+            (record,) = records()
+            game.freeze()
+            screen.type("5 + 5\r")
+            await screen.shows("+")
+            psutil.Process(record.pid).kill()
+            await screen.shows("Another has started.")
+            game.freeze(False)
+            screen.type("5600 + 78\r")
+            await screen.shows("5678")
 
 
 def test_foreign_text_cannot_steer_the_terminal():

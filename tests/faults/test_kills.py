@@ -12,7 +12,7 @@ from tests.faults.peers import Agent, Editor
 from tests.faults.support import FILE, MARKS, ROUNDS, despite_a_death, share_a_process
 from tests.standin.control import StandinGame
 from toolgun.game.discovery import discovery_files
-from toolgun.process.relay import DEATHS_A_MINUTE
+from toolgun.process.launch import DEATHS_A_MINUTE
 from toolgun.wiki_access import open_wiki
 from toolgun_wiki.store import Store
 

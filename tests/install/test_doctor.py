@@ -112,3 +112,7 @@ def test_editor_settings(run, command, rest, line):
 )
 def test_personal_paths_are_left_out(text, shown):
     assert anonymous(text, {PureWindowsPath(r"D:\Jo Doe\GarrysMod"): "game"}) == shown
+
+
+def test_users_of_the_extension_are_not_sent_to_setup(run):
+    assert "extension needs none" in " ".join(run("doctor")[1].split())

@@ -179,6 +179,17 @@ async def test_a_workspace_cannot_turn_it_on(world, tmp_path):
         assert listening(record.pid) == {("127.0.0.1", record.port)}
 
 
+async def test_it_outlives_the_workspaces_process(world, tmp_path, monkeypatch):
+    monkeypatch.setenv("TOOLGUN_HOME", str(tmp_path / "home"))
+    async with serving(tmp_path) as served:
+        (first,) = records()
+        psutil.Process(first.pid).kill()
+        second = await eventually(lambda: next(iter(set(records()) - {first}), None))
+        await eventually(lambda: ("127.0.0.1", served.port) in listening(second.pid))
+        async with served.agent() as ai:
+            assert "syntax-error" in await ai.call("lua_check", code="local = 1")
+
+
 async def test_a_port_in_use_is_named(world, capsys):
     words = ["serve", "--root", str(world.root), "--port", str(world.served.port)]
     assert await asyncio.to_thread(main, words) == 2

@@ -2,12 +2,13 @@
 
 import argparse
 import json
+import sys
 from contextlib import closing, suppress
 
 from toolgun.cli import mcp
 from toolgun.errors import ToolgunError
 from toolgun.network.token import load_token
-from toolgun.process.launch import Attachment, attach
+from toolgun.process.launch import Attachment, Deaths, attach
 from toolgun.process.link import HOST
 
 DEFAULT_PORT = 27512
@@ -30,19 +31,29 @@ def run(args: argparse.Namespace) -> int:
     if args.token:
         print(token)
         return 0
-    with closing(attach(mcp.root_of(args), mcp.hello("network", args))) as process:
-        with suppress(OSError):
-            process.socket.sendall(json.dumps({"port": args.port, "token": token}).encode() + b"\n")
-            reply = json.loads(process.incoming.readline() or "{}")
-            if "error" in reply:
-                problem = f"Cannot listen on port {args.port}: {reply['error']}."
-                raise ToolgunError(f"{problem} Choose another with --port.")
-            if reply:
-                print(f"MCP:     http://{HOST}:{reply['port']}/mcp")
-                print(f"Console: ws://{HOST}:{reply['port']}/ws/")
-                print("Both need the token from `toolgun serve --token`. Ctrl+C stops.", flush=True)
+    port, deaths = args.port, Deaths()
+    while True:
+        with closing(attach(mcp.root_of(args), mcp.hello("network", args))) as process:
+            with suppress(OSError):
+                port = _listen(process, port, token)
                 _await_end(process)
-        raise ToolgunError(f"The workspace's process stopped. Its log is {process.log}.")
+            deaths.note(process)
+            print(f"{process.stopped} Starting another.", file=sys.stderr)
+
+
+def _listen(process: Attachment, port: int, token: str) -> int:
+    """Returns the port, which a later process takes too."""
+    process.socket.sendall(json.dumps({"port": port, "token": token}).encode() + b"\n")
+    reply = json.loads(process.incoming.readline() or "{}")
+    if "error" in reply:
+        problem = f"Cannot listen on port {port}: {reply['error']}."
+        raise ToolgunError(f"{problem} Choose another with --port.")
+    if reply:
+        port = reply["port"]
+        print(f"MCP:     http://{HOST}:{port}/mcp")
+        print(f"Console: ws://{HOST}:{port}/ws/")
+        print("Both need the token from `toolgun serve --token`. Ctrl+C stops.", flush=True)
+    return port
 
 
 def _await_end(process: Attachment) -> None:

@@ -5,6 +5,7 @@ import re
 import socket
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Final, get_args
@@ -22,9 +23,8 @@ from prompt_toolkit.output import ColorDepth
 from toolgun import home
 from toolgun.console import messages, styling
 from toolgun.console.messages import Completions, Done, Mode, Question
-from toolgun.errors import ToolgunError
 from toolgun.game.frames import Realm
-from toolgun.process.launch import attach
+from toolgun.process.launch import Deaths, attach
 from toolgun_glua.text import printable
 
 MODES: Final[tuple[Mode, ...]] = ("console", *get_args(Realm))
@@ -33,7 +33,9 @@ _SECRET: Final = re.compile(r"passw|token|secret|steamaccount|authkey", re.IGNOR
 
 class Terminal:
     def __init__(self, root: Path) -> None:
-        self._process = attach(root, {"protocol": "console"})
+        self._attach = partial(attach, root, {"protocol": "console"})
+        self._process = self._attach()
+        self._awaits_done = False
         self._mode: Mode = "console"
         self._lexer = styling.lua_lexer()
         self._games: list[str] = []
@@ -86,10 +88,21 @@ class Terminal:
             self._process.socket.sendall(messages.encode(message))
 
     async def _listen(self) -> None:
-        with suppress(OSError):
-            while (line := await asyncio.to_thread(self._process.incoming.readline))[-1:] == b"\n":
-                await self._receive(messages.decode(line, messages.ToTerminal))
-        raise ToolgunError(f"The workspace's process stopped. Its log is {self._process.log}.")
+        deaths = Deaths()
+        while True:
+            dying = self._process
+            with suppress(OSError):
+                while (line := await asyncio.to_thread(dying.incoming.readline))[-1:] == b"\n":
+                    await self._receive(messages.decode(line, messages.ToTerminal))
+            deaths.note(dying)
+            self._process = await asyncio.to_thread(self._attach)
+            dying.close()
+            # Nothing is sent again, as it might then happen twice.
+            for number in list(self._completing):
+                await self._receive(Completions(number, 0, {}))
+            if self._awaits_done:
+                await self._receive(Done("That line got no answer.", failed=True))
+            await _show(styling.plain(f"{dying.stopped} Another has started.", "class:error"))
 
     async def _receive(self, message: messages.ToTerminal) -> None:
         if isinstance(message, messages.Printed):
@@ -103,6 +116,7 @@ class Terminal:
             if (waiting := self._completing.pop(message.id, None)) and not waiting.done():
                 waiting.set_result(message)
         else:
+            self._awaits_done = isinstance(message, Question)
             self._replies.put_nowait(message)
 
     async def _converse(self) -> None:
@@ -121,6 +135,7 @@ class Terminal:
         elif not text:
             self._mode = mode
         else:
+            self._awaits_done = True
             self._send(messages.Enter(mode, text))
             while isinstance(reply := await self._replies.get(), Question):
                 self._send(messages.Answer(await self._ask(reply)))

@@ -159,7 +159,10 @@ def editor_checks(workspace: Path) -> Iterator[Check]:
         for name, client in clients(["toolgun"], ["toolgun"]).items()
         for check in _editor(name, workspace, client.file, list(client.settings))
     ]
-    fix = "Run `toolgun setup` with your editor's name, unless it is set up for all projects."
+    fix = (
+        "The VS Code extension needs none. For another editor or agent, run `toolgun setup` "
+        "with its name, unless it is set up for all projects."
+    )
     yield from checks or [Check("note", "editor", "No settings in this folder name toolgun.", fix)]
 
 

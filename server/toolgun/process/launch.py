@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 START_SECONDS = 60
 START_ATTEMPTS = 3
 LOG_DAYS = 7
+DEATHS_A_MINUTE = 3
 
 
 class Attachment(NamedTuple):
@@ -32,6 +33,24 @@ class Attachment(NamedTuple):
     def close(self) -> None:
         self.incoming.close()
         self.socket.close()
+
+    @property
+    def stopped(self) -> str:
+        return f"The workspace's process stopped. Its log is {self.log}."
+
+
+class Deaths:
+    """Keeps a client from starting a process again and again that cannot live."""
+
+    def __init__(self) -> None:
+        self._times: list[float] = []
+
+    def note(self, process: Attachment) -> None:
+        """Raises ToolgunError when it is one too many."""
+        now = time.monotonic()
+        self._times = [it for it in self._times if it > now - 60] + [now]
+        if len(self._times) > DEATHS_A_MINUTE:
+            raise ToolgunError(process.stopped)
 
 
 def attach(root: Path, hello: Mapping[str, object]) -> Attachment:

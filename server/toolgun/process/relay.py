@@ -6,7 +6,6 @@ the requests that were under way, since running them again might do something tw
 
 import json
 import threading
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -16,11 +15,10 @@ from typing import IO
 
 from toolgun.errors import ToolgunError
 from toolgun.process.dialects import Dialect, Message, field, parse
-from toolgun.process.launch import attach
+from toolgun.process.launch import Deaths, attach
 
 LAST_REPLY_SECONDS = 20
 """How long replies are awaited after the end of input, as when a script pipes requests in."""
-DEATHS_A_MINUTE = 3
 INTERNAL_ERROR = -32603
 
 
@@ -44,7 +42,7 @@ class Relay:
         self._from_client: dict[str, object] = {}
         self._from_process: set[str] = set()
         self._replayed: set[str] = set()
-        self._deaths: list[float] = []
+        self._deaths = Deaths()
 
     def run(self, source: IO[bytes], first: bytes | None = None) -> int:
         """Relay until the client leaves. Returns the exit code."""
@@ -126,7 +124,7 @@ class Relay:
 
     def _recover(self) -> None:
         self._process.close()
-        stopped = f"The workspace's process stopped. Its log is {self._process.log}."
+        stopped = self._process.stopped
         history = [body for bodies in self._dialect.history.values() for body in bodies]
         replayed = {_id_of(parse(body)) for body in history} - {""}
         self._replayed = replayed - self._from_client.keys()
@@ -134,11 +132,9 @@ class Relay:
             error = {"code": INTERNAL_ERROR, "message": f"{stopped} Try again."}
             reply = {"jsonrpc": "2.0", "id": json.loads(key), "error": error}
             self._deliver(reply, json.dumps(reply).encode())
-        now = time.monotonic()
-        self._deaths = [death for death in self._deaths if death > now - 60] + [now]
+        self._deaths.note(self._process)
         # A new process could take a late answer, such as a consent, for one to its own question.
-        misleading = any(not key.startswith('"') for key in self._from_process)
-        if misleading or len(self._deaths) > DEATHS_A_MINUTE:
+        if any(not key.startswith('"') for key in self._from_process):
             raise ToolgunError(stopped)
         self._process = self._attach()
         for body in history:
