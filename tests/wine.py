@@ -88,6 +88,8 @@ class WindowsPython:
 def _wine_environment(prefix):
     # Without the overrides, a new prefix asks to download Mono and Gecko.
     settings = {"WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+    # Nothing in this Python comes compiled, and compiling at each start is most of a test's time.
+    settings["PYTHONDONTWRITEBYTECODE"] = ""
     return os.environ | settings | {"WINEPREFIX": str(prefix)}
 
 
