@@ -71,7 +71,8 @@ def frames(data):
 def _glua_seeds():
     cases = Path(__file__).parents[1] / "glua" / "cases"
     examples = [text.encode() for rule in RULES.values() for text in (rule.bad, rule.good)]
-    return examples + [path.read_bytes() for path in sorted(cases.rglob("*.lua"))]
+    found = [b'_G.format("%s", 1) _G:format(1)']
+    return found + examples + [path.read_bytes() for path in sorted(cases.rglob("*.lua"))]
 
 
 def _annotation_seeds():

@@ -86,6 +86,7 @@ class Messages(Routines):
         super().__init__(check)
         self._sites: dict[str, list[Site]] = {}
         self._named: dict[str, dict[str, list[Site]]] = {}
+        self._messages: dict[str, dict[str, list[Site]]] = {}
         self._name_ends: dict[Source, dict[int, int]] = {}
 
     @cached_property
@@ -108,10 +109,9 @@ class Messages(Routines):
             routines = set(constants.get(lower, ()))
             for text in filter(None, texts):
                 routines.update(it.term for _, it in self.check.facts(MESSAGE + terms.escape(text)))
-            sites = (site for it in sorted(routines) for site in self._sites_in(it))
             by_callee = self._named[lower] = {}
-            for site in sites:
-                if site.name.lower() == lower:
+            for routine in sorted(routines):
+                for site in self._by_message(routine).get(lower, ()):
                     by_callee.setdefault(site.callee, []).append(site)
         return self._named[lower].get(callee, [])
 
@@ -172,6 +172,14 @@ class Messages(Routines):
             found = self._scan(frame, frame.source.placement.may & SHARED) if frame else ()
             self._sites[name] = list(found)
         return self._sites[name]
+
+    def _by_message(self, routine: str) -> dict[str, list[Site]]:
+        if routine not in self._messages:
+            found: dict[str, list[Site]] = {}
+            for site in self._sites_in(routine):
+                found.setdefault(site.name.lower(), []).append(site)
+            self._messages[routine] = found
+        return self._messages[routine]
 
     def _scan(self, frame: Frame, realms: Realms) -> Iterator[Site]:
         for at, step in enumerate(frame.routine.steps):

@@ -31,11 +31,13 @@ _CLASS_TABLES: Final = ("baseclass", "base", "__index", "meta", "super", "table"
 def _check(check: Check) -> Iterator[Finding]:
     objects = {call.receiver for _, _, calls in check.calls for call in calls if call.colon}
     for term, callee, calls in check.calls:
+        also_with_dot = any(not it.colon and it.first != it.receiver for it in calls)
         for call in calls:
-            if not call.mark:
+            # `_G.name` is a global, with no owner.
+            if not call.mark or "." not in term:
                 continue
             if call.colon:
-                mistaken = _is_function(check, term, callee, call, calls)
+                mistaken = _is_function(check, term, callee, call, also_with_dot)
             else:
                 mistaken = not (callee.entries and callee.entries[0].kind == "function") and (
                     _is_method(
@@ -47,7 +49,7 @@ def _check(check: Check) -> Iterator[Finding]:
 
 
 def _is_function(
-    check: Check, term: str, callee: Value, call: CallSite, calls: list[CallSite]
+    check: Check, term: str, callee: Value, call: CallSite, also_with_dot: bool
 ) -> bool:
     """Whether a call with `:` reaches a function that expects no `self`."""
     if call.first == "self" and call.receiver.endswith("BaseClass"):
@@ -61,7 +63,6 @@ def _is_function(
         # A string has the string library for its methods.
         return callee.entries[0].group in check.resolve(owner_term).types
     owner_name = terms.last_name(call.receiver).lower()
-    also_with_dot = any(not it.colon and it.first != it.receiver for it in calls)
 
     def refuses_self(function: FunctionInfo) -> bool:
         first = function.params[0].lower() if function.params else ""

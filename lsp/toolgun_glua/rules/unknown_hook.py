@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final
 from toolgun_glua.api.model import EVENTS
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import events
-from toolgun_glua.link.spelling import Lexicon, Suggestion, suggest, words
+from toolgun_glua.link.spelling import Suggestion, suggest, words
 from toolgun_glua.realms import ALL
 from toolgun_glua.rules.rule import Rule, did_you_mean
 from toolgun_glua.summary import terms
@@ -93,12 +93,12 @@ def _added(check: Check) -> Iterator[Finding]:
 
 def _meant(check: Check, event: str) -> Suggestion | None:
     engine = [*check.api.members("GM:"), *check.api.members("SANDBOX:")]
-    own = [terms.unescape(it) for it in check.children(FIRES[:-1]) if "*" not in it]
+    wrapped = []
     if events.has_running_wrapper(check):
-        near = suggest(event, [it for it in check.children(SPELLS[:-1]) if it != event])
+        near = check.suggest(event, check.lexicon(SPELLS[:-1]))
         if near and near.slip and events.is_run_by_wrapper(check, near.name):
-            own.append(near.name)
-    suggestion = suggest(event, engine, own, check.api.members(EVENTS))
+            wrapped.append(near.name)
+    suggestion = check.suggest(event, engine, check.event_names, wrapped, check.api.members(EVENTS))
     slip = suggestion if suggestion and suggestion.slip else None
     if (slip and slip.name[0].isupper()) or not check.api.complete:
         return slip
