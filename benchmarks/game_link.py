@@ -1,22 +1,20 @@
 """What the game link costs, against the stand-in game: python -m benchmarks.game_link"""
 
 import asyncio
-import os
 import re
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
 
+from benchmarks.timing import measure, scratch_folder
 from tests.e2e.clients import agent, records
 from tests.standin.control import StandinGame
 from toolgun.game.dump import dump_realm
 from toolgun.game.execute import execute
-from toolgun.game.game import Game
 from toolgun.game.games import Games
 
 IDLE = """local pump, start = toolgun_module.pump, SysTime()
@@ -33,27 +31,14 @@ hook.Add("Think", "steady", function()
 end)"""
 
 
-def spread(times: list[float]) -> str:
-    p95 = sorted(times)[len(times) * 95 // 100]
-    return f"median {statistics.median(times):.2f} ms, p95 {p95:.2f} ms"
-
-
-async def round_trips(game: Game, code: str, count: int) -> str:
-    times = []
-    for _ in range(count):
-        start = time.perf_counter()
-        await execute(game, "server", code)
-        times.append((time.perf_counter() - start) * 1000)
-    return spread(times)
-
-
-async def measure(standin: StandinGame) -> None:
+async def measure_link(standin: StandinGame) -> None:
     games = Games()
     games.start()
     game = await games.choose()
-    print("lua_exec of 1 + 1:", await round_trips(game, "1 + 1", 1000))
-    print("lua_exec of _G:", await round_trips(game, "_G", 100))
-    print("lua_exec of 1 MB of code:", await round_trips(game, "x = 1\n" * 170_000, 20))
+    run = partial(execute, game, "server")
+    await measure("lua_exec of 1 + 1", partial(run, "1 + 1"), 1000)
+    await measure("lua_exec of _G", partial(run, "_G"), 100)
+    await measure("lua_exec of 1 MB of code", partial(run, "x = 1\n" * 170_000), 20)
     print(f"idle, three realms and one link: {standin.eval('menu', IDLE):.2f} µs a frame")
 
     start = time.perf_counter()
@@ -67,18 +52,17 @@ async def measure(standin: StandinGame) -> None:
     print(f"console: {100_000 / (time.perf_counter() - start):,.0f} lines a second")
     await games.close()
 
+    command = [sys.executable, "-m", "toolgun", "run", "1"]
+    start_one = partial(asyncio.to_thread, subprocess.run, command, check=True, capture_output=True)
+    await measure("toolgun run, whole process", start_one, 10)
+
 
 async def measure_agent(standin: StandinGame, root: Path) -> None:
     """What an agent sees, through the MCP client, the relay and the workspace's process."""
     async with agent(root) as ai:
 
         async def timed(tool: str, count: int, **arguments: object) -> None:
-            times = []
-            for _ in range(count):
-                start = time.perf_counter()
-                await ai.call(tool, **arguments)
-                times.append((time.perf_counter() - start) * 1000)
-            print(f"MCP {tool} {arguments}: {spread(times)}")
+            await measure(f"MCP {tool} {arguments}", partial(ai.call, tool, **arguments), count)
 
         await timed("lua_exec", 500, realm="server", code="1 + 1")
         await timed("console_exec", 50, cmd="echo 1")
@@ -108,22 +92,12 @@ async def measure_agent(standin: StandinGame, root: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["TOOLGUN_HOME"] = home
-        os.environ.setdefault("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
-        root = Path(home, "addon")
-        root.mkdir()
-        with StandinGame(Path(home), dedicated=True, fps=2000) as standin:
-            asyncio.run(measure_agent(standin, root))
-        with StandinGame(Path(home), fps=2000) as standin:
-            asyncio.run(measure(standin))
-            times = []
-            for _ in range(10):
-                start = time.perf_counter()
-                command = [sys.executable, "-m", "toolgun", "run", "1"]
-                subprocess.run(command, check=True, capture_output=True)
-                times.append((time.perf_counter() - start) * 1000)
-            print(f"toolgun run, whole process: median {statistics.median(times):.0f} ms")
+    with scratch_folder() as folder:
+        (folder / "addon").mkdir()
+        with StandinGame(None, dedicated=True, fps=2000) as standin:
+            asyncio.run(measure_agent(standin, folder / "addon"))
+        with StandinGame(None, fps=2000) as standin:
+            asyncio.run(measure_link(standin))
 
 
 if __name__ == "__main__":

@@ -2,19 +2,18 @@
 
     python -m benchmarks.live_loop ADDON
 
-Set TOOLGUN_HOME to a scratch folder. The addon is copied, and the game runs one added file only.
+The addon is copied, and the game runs one added file only.
 """
 
 import asyncio
 import shutil
 import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 
 import psutil
 
-from benchmarks.process import measure, type_a_key
+from benchmarks.timing import measure, scratch_folder
 from tests.e2e.clients import editor, eventually, records, write
 from tests.lsp.live import LiveEditor
 from tests.standin.control import StandinGame
@@ -50,6 +49,10 @@ async def main(addon: Path, scratch: Path) -> None:
                 game.eval("server", "timer.Simple(0, function() Timed.Fail('once') end)")
                 await eventually(lambda: live.errors(FILE), 0.001)
 
+            async def type_a_key() -> None:
+                ed.edit(FILE, " ", (0, 0))
+                await eventually(lambda: ed.latest(FILE), 0.001)
+
             await asyncio.sleep(1)
             await measure("error to its line", fail, 1)
             process = psutil.Process(records()[0].pid)
@@ -60,12 +63,12 @@ async def main(addon: Path, scratch: Path) -> None:
                 await asyncio.sleep(SECONDS)
                 share = (sum(process.cpu_times()[:2]) - before) / SECONDS
                 print(f"{label}: {share:.1%} of a core")
-                await measure("  keystroke to diagnostics", partial(type_a_key, ed, FILE))
+                await measure("  keystroke to diagnostics", type_a_key)
             game.freeze()
             await measure("hover in a frozen game", partial(ed.hover, FILE, 1, 11), 3)
             game.freeze(False)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(main(Path(sys.argv[1]), Path(folder).resolve()))
+    with scratch_folder() as folder:
+        asyncio.run(main(Path(sys.argv[1]), folder))

@@ -4,14 +4,12 @@ python -m benchmarks.verify [ADDON]    ADDON is copied, and is not loaded in the
 """
 
 import asyncio
-import os
 import shutil
-import statistics
 import sys
-import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
+from benchmarks.timing import measure, scratch_folder
 from tests.e2e.clients import agent, write
 from tests.standin.control import StandinGame
 
@@ -30,25 +28,18 @@ async def main(addon: Path) -> None:
     with StandinGame(None, fps=2000):
         async with agent(addon) as ai:
 
-            async def measure(label: str, tool: str, *, edit: bool = False) -> None:
-                times = []
-                for turn in range(15):
-                    write(addon, {EDITED: f"Bench = {turn + 1}"} if edit else {})
-                    start = time.perf_counter()
-                    await ai.call(tool)
-                    times.append((time.perf_counter() - start) * 1000)
-                print(f"{label}: first {times[0]:.0f} ms, median {statistics.median(times):.0f} ms")
+            def edit(turn: int) -> None:
+                write(addon, {EDITED: f"Bench = {turn + 1}"})
 
-            await measure("verify, no change", "verify")
-            await measure("verify, one edit and 20 cases", "verify", edit=True)
+            verify = partial(ai.call, "verify")
+            await measure("verify, no change", verify, 15)
+            await measure("verify, one edit and 20 cases", verify, 15, edit)
             write(addon, suites(50))
-            await measure("tests_run, 1,000 cases in 50 files", "tests_run")
+            await measure("tests_run, 1,000 cases in 50 files", partial(ai.call, "tests_run"), 15)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        os.environ |= {"TOOLGUN_HOME": f"{folder}/home", "TOOLGUN_GAME": "none"}
-        os.environ.setdefault("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
+    with scratch_folder() as folder:
         if sys.argv[1:]:
             shutil.copytree(Path(sys.argv[1], "lua"), Path(folder, "addon/lua"))
         asyncio.run(main(Path(folder, "addon")))
