@@ -5,6 +5,7 @@ local guard = agent.import("core/guard")
 local show = agent.import("core/show")
 
 local CONDITION_SECONDS = 1
+local PAUSE_SECONDS = 0.5
 -- A map change right after another can crash the menu's browser.
 local SETTLE_FRAMES = 30
 
@@ -17,6 +18,12 @@ end)
 
 agent.task("frames", function(args, request)
 	request:frames(args.count)
+end)
+
+-- Frames go on in a pause, and the game's time does not.
+agent.task("is_paused", function(_, request)
+	local before = CurTime()
+	return not request:wait(function() return CurTime() ~= before end, PAUSE_SECONDS)
 end)
 
 agent.task("wait_for", function(args, request)

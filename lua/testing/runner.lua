@@ -9,6 +9,8 @@ local show = agent.import("core/show")
 local ASYNC_SECONDS = 5
 local SLICE_SECONDS = 0.02
 local MAX_MESSAGE = 2000
+-- A case may stub the global.
+local CurTime = CurTime
 
 local Suite = {}
 Suite.__index = Suite
@@ -133,13 +135,14 @@ function Suite:run_case(case, group, shared, result)
 		else
 			self:call(result, inside(case.func), state)
 		end
-		local seconds = tonumber(case.timeout) or ASYNC_SECONDS
+		local seconds, began = tonumber(case.timeout) or ASYNC_SECONDS, CurTime()
 		local ended = self.request:wait(function()
 			if case.async then return progress.done or result.raised end
 			return not thread or coroutine.status(thread) == "dead"
 		end, seconds)
 		if not ended then
-			note(result, string.format("%s within %g s", case.async and "no done()" or "it did not end", seconds))
+			local why = CurTime() == began and seconds >= 0.1 and ": the game is paused, so no timer ran" or ""
+			note(result, string.format("%s within %g s%s", case.async and "no done()" or "it did not end", seconds, why))
 		end
 	end
 	finish()

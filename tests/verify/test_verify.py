@@ -145,6 +145,20 @@ async def test_a_screenshot_comes_along_or_says_why_not(kit):
     assert any(it.startswith("No screenshot: realm_unavailable") for it in lines)
 
 
+@in_world
+async def test_a_pause_is_not_taken_for_success(kit):
+    waiting = "async = true, timeout = 0.1, func = function() timer.Simple(0, done) end"
+    kit.listen.pause()
+    kit.write({HUD: 'hook.Add("Think", "hud", function() end)\n'})
+    kit.write({TEST: f"return {{ cases = {{ {{ {waiting} }} }} }}"})
+    lines = await verify(kit)
+    watched = await kit.call("hook_trace", event="Think", duration_s=0.01)
+    kit.listen.pause(False)
+    assert lines[0].startswith("Failed: the game is paused")
+    assert "  no done() within 0.1 s: the game is paused, so no timer ran" in lines
+    assert "paused" in watched
+
+
 async def test_without_a_game_it_only_checks(tmp_path):
     async with agent(write(tmp_path / "kit", FILES)) as ai:
         lines = (await ai.fail("verify")).splitlines()

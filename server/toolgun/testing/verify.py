@@ -17,6 +17,7 @@ from toolgun.game.console import lines_of
 from toolgun.game.error_text import describe_error
 from toolgun.game.errors import GameError
 from toolgun.game.paths import WorkspacePaths
+from toolgun.game.pause import PAUSED, is_paused
 from toolgun.game.pictures import Picture, take_screenshot
 from toolgun.game.printed_errors import without_errors
 from toolgun.paths import label_of
@@ -107,6 +108,9 @@ class Verification:
             settled = log.end if code else settled
             timeout = _LOAD_SECONDS + frames * _SLOWEST_FRAME
             await game.call(game.host, "frames", {"count": frames}, timeout=timeout)
+            if done and await is_paused(game):
+                self.verdict.faults.append("the game is paused")
+                self.verdict.lines.append(PAUSED)
             if screenshot:
                 await self._look(game)
             await game.catch_up()

@@ -181,10 +181,10 @@ class Tool(Generic[P]):
             is_one_of_many = isinstance(value, str) and _lists_words(properties[name])
             given[name] = [value] if is_one_of_many else value
         for name, value in given.items():
-            schema = properties[name]
-            is_list = isinstance(value, list) and "items" in schema
-            choices = (schema["items"] if is_list else schema).get("enum")
-            for it in value if is_list else [value]:
+            choices, words = properties[name].get("enum"), [value]
+            if isinstance(value, list) and "items" in properties[name]:
+                choices, words = properties[name]["items"].get("enum"), value
+            for it in words:
                 if choices and it not in choices:
                     raise unknown_name(f"{self.name} has no {name}", str(it), [*map(str, choices)])
         try:

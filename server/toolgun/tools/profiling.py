@@ -13,6 +13,7 @@ from toolgun.game.errors import GameError
 from toolgun.game.frames import Realm
 from toolgun.game.game import CALL_SECONDS, Game
 from toolgun.game.paths import WorkspacePaths
+from toolgun.game.pause import PAUSED, is_paused
 from toolgun.paths import label_of
 from toolgun.profiling.costs import PlacedCost, lines_of
 from toolgun.tools.declare import Call, Reply, tool
@@ -138,7 +139,7 @@ async def hook_trace(
     head = f"{count(trace.total, 'call')} of {event} in {trace.seconds:.1f} s."
     if trace.total > len(trace.calls):
         head += f" These are the first {len(trace.calls)}."
-    return live_reply(game, realm, _listing(head, [*places, *entries], len(places) + max_calls))
+    return await _watched(game, realm, _listing(head, [*places, *entries], len(places) + max_calls))
 
 
 @wrapping
@@ -159,7 +160,7 @@ async def perf_hook_cost(
     call.services.hook_costs.replace(game, realm, event, placed)
     lines = [f"{it.event} {_named(call, paths, it)}: {_cost(it, found)}" for it in found.costs]
     head = f"{count(len(lines), 'hook')} ran in {found.frames} frames, {found.seconds:.1f} s."
-    return live_reply(game, realm, _listing(head, lines, limit))
+    return await _watched(game, realm, _listing(head, lines, limit))
 
 
 @tool(toolset="profile", read_only=True)
@@ -176,7 +177,7 @@ async def perf_snapshot(call: Call, duration_s: Duration = 1, instance: Instance
     async with waiting(call, duration_s, "Measuring"):
         taken = await asyncio.gather(*calls)
     lines = (line for pair in zip(realms, taken, strict=True) for line in _snapshot_lines(*pair))
-    return live_reply(game, "+".join(realms), "\n".join(lines))
+    return await _watched(game, "+".join(realms), "\n".join(lines))
 
 
 @wrapping
@@ -200,7 +201,7 @@ async def net_trace(
             line += f"; {row.unread} left up to {count(row.most_unread, 'bit')} unread"
         lines.append(line + "; it has no receiver" * row.unheard)
     head = f"{count(sum(it.count for it in traffic.rows), 'message')} in {traffic.seconds:.1f} s."
-    return live_reply(game, realm, _listing(head, lines, limit))
+    return await _watched(game, realm, _listing(head, lines, limit))
 
 
 async def _watch(
@@ -275,3 +276,7 @@ def _snapshot_lines(realm: str, it: _Snapshot) -> Iterator[str]:
     yield f"  Players: {it.players}, entities: {sum(it.classes.values())}{edicts}"
     common = Counter(it.classes).most_common(CLASSES_SHOWN)
     yield "  Most: " + ", ".join(f"{number} {name}" for name, number in common)
+
+
+async def _watched(game: Game, realm: str, text: str) -> Reply:
+    return live_reply(game, realm, f"{text}\n{PAUSED}" if await is_paused(game) else text)

@@ -1,0 +1,16 @@
+"""A paused game answers every call, but runs no Think hook and no timer."""
+
+from typing import Final
+
+from toolgun.game.game import Game
+
+PAUSED: Final = (
+    "The game is paused or hibernating, so no Think hook or timer ran. To close the escape menu, "
+    "run gui.HideGameUI() in the menu realm."
+)
+
+
+async def is_paused(game: Game) -> bool:
+    """Only a game that hosts can be."""
+    is_up = game.status.realms["server"] == "up"
+    return is_up and await game.call("server", "is_paused", returns=bool)
