@@ -1,5 +1,6 @@
 """How long an agent waits, through real MCP, and what the shared process costs while idle."""
 
+import random
 import time
 from pathlib import Path
 
@@ -8,8 +9,6 @@ import ours
 
 EDITS = 10_000
 IDLE_SECONDS = 5
-_PAGES = ("Entity:SetPos", "hook.Add", "GM:Think", "DFrame", "KEY_E", "net.Start", "Player:Nick")
-_QUERIES = ("entty:setpos", "play a sound", "draw text", "when a player joins", "json to table")
 _PATTERNS = ("SetPos", "Player:Get*Speed", "net.Write", "color", "trace", "KEY_*")
 _SNIPPET = """hook.Add("PlayerSpawn", "Heal{0}", function(ply)
 \tif not IsValid(ply) then return end
@@ -19,6 +18,12 @@ end)
 
 
 def agent_times(root: Path, count: int, starts: int) -> dict[str, list[float]]:
+    # Imported late: a child's own peak of memory shows only if it is above this process's.
+    from wiki import QUERIES, open_wiki
+
+    search = open_wiki().search()
+    assert search is not None
+    pages = [topic.qualified for topic in random.Random(0).sample(search.index.topics, count)]
     times: dict[str, list[float]] = {"start, no process": []}
     for _ in range(starts):
         ours.end_shared()
@@ -29,8 +34,8 @@ def agent_times(root: Path, count: int, starts: int) -> dict[str, list[float]]:
         agent.call("lua_check")
         times["lua_check of the addon, again"] = [agent.call("lua_check") for _ in range(5)]
         for tool, key, texts in (
-            ("wiki_page", "name", _PAGES),
-            ("wiki_search", "query", _QUERIES),
+            ("wiki_page", "name", pages),
+            ("wiki_search", "query", [*QUERIES]),
             ("api_search", "pattern", _PATTERNS),
             ("lua_check", "code", [_SNIPPET.format(it) for it in range(count)]),
         ):
@@ -42,13 +47,14 @@ def agent_times(root: Path, count: int, starts: int) -> dict[str, list[float]]:
     return times
 
 
-def idle(root: Path, edits: int = EDITS) -> dict[str, float]:
+def idle(root: Path, edits: int = EDITS) -> dict[str, object]:
     """Each edit defines another global and calls another undefined one, in a small file."""
     small = root / "lua" / "autorun" / "benchmark_edits.lua"
     small.parent.mkdir(parents=True, exist_ok=True)
     small.write_text("function Edited() end\n", encoding="utf-8")
     run = editor.Run(editor.TOOLGUN, root, count=0)
     with run.session(cold=True) as opened:
+        opened.client.notify("textDocument/didClose", {"textDocument": {"uri": opened.uri}})
         document = editor.Document(opened.client, small)
         document.client.wait(document.shows_probe)
         (process,) = ours.shared_processes()
@@ -61,9 +67,9 @@ def idle(root: Path, edits: int = EDITS) -> dict[str, float]:
             return int(process.memory_info().rss)
 
         run.wait_until_quiet(document)
-        before, after = memory_after(edits // 20), memory_after(edits)
+        sizes = [memory_after(edits // 5) for _ in range(6)]
         used = sum(process.cpu_times()[:2])
         time.sleep(IDLE_SECONDS)
         used = sum(process.cpu_times()[:2]) - used
     small.unlink()
-    return {"edits": edits, "before": before, "after": after, "cpu_share": used / IDLE_SECONDS}
+    return {"edits": edits, "sizes": sizes, "cpu_share": used / IDLE_SECONDS}

@@ -121,7 +121,7 @@ def _sync_rows(found: Results) -> Iterator[Row]:
 
 
 def _idle_rows(found: Results) -> Iterator[Row]:
-    share, before, after = found["cpu_share"], found["before"], found["after"]
+    share, before, after = found["cpu_share"], found["sizes"][0], found["sizes"][-1]
     yield "Idle", "no CPU use: under 0.5% of a core", f"{share:.1%}", share < 0.005
     work, measured = f"Memory over {found['edits']:,} edits", f"{size(before)}, then {size(after)}"
     yield work, "no growth: under 1%", measured, after < 1.01 * before

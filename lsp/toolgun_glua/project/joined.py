@@ -13,7 +13,7 @@ from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Checked, Source
 from toolgun_glua.summary.model import Summary
 
-_KEPT_CHANGES: Final = 2000
+_KEPT_CHANGES: Final = 1000
 _FEW_NAMES: Final = 16
 """For so many, searching a file's needs is quicker than splitting them."""
 NOTHING: Final = Summary({}, [], b"")
