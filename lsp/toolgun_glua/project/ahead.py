@@ -105,6 +105,8 @@ def _arrivals(share: list[Source], results: IO[bytes]) -> Iterator[tuple[Source,
         data = results.read(size)
         while len(data) < size:
             yield None
+            # Wine's C library reads nothing more after the end of a file, until it has sought.
+            results.seek(0, os.SEEK_CUR)
             data += results.read(size - len(data))
         return data
 
