@@ -31,7 +31,7 @@ READING_TOOLS = """status lua_check wiki_page wiki_search api_search code_hover 
     compile_sequences compile_log leak_trace hammer_status"""
 READING_HANDLERS = """ready dump defined compile frames maps convars concommands file_stat file_list
     file_read hook_list perf_snapshot ents_find ent_info players_list player_state trace
-    trace_through screenshot screenshot_from sound_trace vgui_dump"""
+    trace_through screenshot screenshot_from sound_trace vgui_dump is_paused"""
 EVALUATING = {"code", "cmd", "expr", "condition", "content"}
 TRAP = "rawset(_G, 'SPRUNG', true)"
 TRAPS = (TRAP, f'") {TRAP} --', f"]] {TRAP} --", f"x; lua_run {TRAP}\nlua_run {TRAP}")

@@ -38,6 +38,7 @@ async def test_the_walkthrough_ends_with_the_clean_addon(tmp_path, toolgun_home)
                         apply(addon, part)
                     else:
                         await converse(ai, part)
+            assert "errors" not in await ai.call("ent_spawn", **{"class": "medkit_station"})
     clean = ROOT / "examples/clean_addon"
     for file in clean.rglob("*.lua"):
         assert (addon / file.relative_to(clean)).read_text("utf-8") == file.read_text("utf-8")

@@ -53,6 +53,19 @@ function Entity:GetPhysicsObject()
     return new_body(data(self).physical and SERVER and self or nil)
 end
 
+G.SOLID_VPHYSICS, G.SIMPLE_USE = 6, 3
+
+function Entity:PhysicsInit(solid)
+    data(self).physical = solid == G.SOLID_VPHYSICS
+    return data(self).physical
+end
+
+if SERVER then
+    function Entity:SetUseType(kind)
+        data(self).use_type = native.check(kind, "number", 1)
+    end
+end
+
 function PhysObj:IsValid()
     return owners[self] ~= nil and owners[self]:IsValid()
 end
