@@ -78,7 +78,7 @@ test("paths in the console lead to the workspace's files", () => {
   assert.deepEqual(places("[ERROR] addons/kit/lua/é.lua:12: bad"), [
     { startIndex: 8, length: 23, path: "addons/kit/lua/é.lua", line: 12 },
   ]);
-  const [kit, other] = [{ path: "/addons/Kit/lua/a.lua" }, { path: "/work/lua/a.lua" }];
+  const [kit, other] = [{ path: "/addons/Kit/lua/a.lua" }, { path: "/else/lua/a.lua" }];
   assert.deepEqual(matching("addons/kit/lua/a.lua", [kit, other]), [kit]);
   assert.deepEqual(matching("addons/kit/lua/a.lua", [other]), [other]);
   assert.deepEqual(matching("...it/lua/a.lua", [other]), [other]);

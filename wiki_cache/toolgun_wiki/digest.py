@@ -127,7 +127,7 @@ def _enum_values(page: Page) -> Iterator[Entry]:
     description = plain(page.description, frozenset())
     if _NOT_IN_GAME.search(description):
         return
-    # "Everything except for SF_PHYS* and SF_WEAPON* is serverside only."
+    # A page may give one realm for the family, and exempt some prefixes such as `SF_PHYS*`.
     exception = re.search(r"(?i)except for ([^.]{1,200})side only", description)
     shared = tuple(re.findall(r"\b(\w+)\*", exception[1])) if exception else ()
     family = page.name.removeprefix("Enums/")
