@@ -1,6 +1,6 @@
 """Measure the map tools: speed on a 20 MB map and, given real maps, what validation finds.
 
-    TOOLGUN_GAME=<the game's folder> TOOLGUN_MAPS=<a folder of maps> python benchmarks/maps.py
+    TOOLGUN_GAME=<the game's folder> TOOLGUN_MAPS=<a folder of maps> python -m benchmarks.maps
 
 Times are CPU times of this process, so other programs disturb them little.
 """
