@@ -1,0 +1,30 @@
+"""The manual and the benchmarks, which no other test would notice going stale."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w\- ]", "", it.lower()).replace(" ", "-") for it in headings}
+
+
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^) ]+)\)", page.read_text("utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_benchmarks_can_be_imported():
+    names = ", ".join(sorted(it.stem for it in ROOT.glob("benchmarks/*.py")))
+    code = f"import sys; sys.path.append('benchmarks'); import {names}"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
