@@ -50,7 +50,11 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
         defined = check.resolve(fact.term).functions
         if not defined and (not callee.own or source is check.source):
             return None
-        documented = entries if callee.realms else []
+        # Each stock panel has a file of its name. One that the API lacks still counts.
+        is_panel = source.place.virtual.startswith("vgui/")
+        documented = [
+            it for it in entries if not is_panel or it.group[:-1].lower() == source.path.stem
+        ]
         functions += (it for it in defined if not is_documented(source, it, documented))
     if not owner.sure and not (
         callee.own

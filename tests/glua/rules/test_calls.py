@@ -161,7 +161,7 @@ def test_a_stock_method_is_not_judged_by_another_class_of_the_api(tmp_path):
         """
         -- garrysmod/lua/vgui/dlistbox.lua
         local PANEL = {}
-        function PANEL:SetTextColor(name) self.colour = name end
-        function PANEL:GenerateExample(box) box:SetTextColor("red") end
+        function PANEL:SetTall(name) self.size = name end
+        function PANEL:GenerateExample(class) vgui.Create(class):SetTall("high") end
         """,
     )
