@@ -1,0 +1,155 @@
+"""toolgun as a release, on Windows Python under Wine, in folders that Windows-1252 cannot spell."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+from contextlib import contextmanager
+from urllib.parse import quote
+
+import pytest
+
+from tests.e2e.clients import eventually, records, write
+from tests.faults.peers import Agent, Editor
+from tests.install.support import snapshot
+from tests.standin.cache import CACHE
+from tests.standin.control import StandinGame
+from tests.wiki.fake_wiki import FakeWiki
+from tests.wine import ROOT, WindowsPython, needs_wine, windows_path
+from toolgun.game.build import build_module
+
+pytestmark = [needs_wine, pytest.mark.heavy, pytest.mark.timeout(600)]
+
+PACKAGES = ("lsp", "wiki_cache", "server")
+FILE = "lua/autorun/server/привет é.lua"
+CODE = '-- мир\r\nlocal name = "имя" prnit(name)\r\n'
+HOLD = """
+import _winapi, sys
+_winapi.CreateFile(sys.argv[1], _winapi.GENERIC_READ, int(sys.argv[2]), 0, 3, 0, 0)
+print(flush=True)
+sys.stdin.read()
+"""
+SHARE_NOTHING, SHARE_READING = 0, 1
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("release") / "Программы (x86)"
+    for name in (*PACKAGES, "lua", "native"):
+        shutil.copytree(ROOT / name, folder / name)
+    module = build_module("win64", CACHE / "module")
+    write(folder / "native/prebuilt", {module.name: module.read_bytes()})
+    return folder
+
+
+@pytest.fixture
+def windows(release, tmp_path, monkeypatch):
+    python = WindowsPython.prepare()
+    # Wine reads the names of files in the locale's encoding.
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("TOOLGUN_HOME", str(tmp_path / "Пользователь é"))
+    monkeypatch.setenv("PYTHONPATH", ";".join(windows_path(release / it) for it in PACKAGES))
+    return python
+
+
+@pytest.fixture
+def addon(tmp_path):
+    return write(tmp_path / "Мой Addon #1 (50%)", {FILE: CODE})
+
+
+@contextmanager
+def held(windows, path, sharing):
+    """Open in another program. Python's own `open` shares all but deleting."""
+    with windows.start(windows.executable, "-c", HOLD, windows_path(path), sharing) as holder:
+        assert holder.stdout.readline(), holder.stderr.read()
+        yield
+
+
+def test_check_with_workers_and_locked_files(windows, addon):
+    fixable = "lua/autorun/fixable.lua"
+    big = {
+        f"lua/autorun/server/{it}.lua": f"--[[{'x' * 300_000}]] LocalPlayer()\r\n"
+        for it in range(6)
+    }
+    write(addon, big | {fixable: "if true\r\n\tprint('é')\r\nend\r\n"})
+    # A worker that fails goes unnoticed, so this check waits for each summary, and counts them.
+    watched = """
+import sys, time
+from toolgun.cli import main
+from toolgun_glua.project import ahead
+def awaited(*arguments, arrivals=ahead._arrivals):
+    yield from (made := [it for it in arrivals(*arguments) if it or time.sleep(0.05)])
+    print(len(made), end="", file=sys.stderr)
+ahead._arrivals, ahead._cores = awaited, lambda: 2
+sys.exit(main())
+"""
+    with held(windows, addon / fixable, SHARE_NOTHING):
+        done = windows.python("-c", watched, "check", "--offline", cwd=addon)
+    assert (done.returncode, done.stderr) == (1, "7")
+    assert done.stdout.count("wrong-realm") == 6
+    assert "unreadable-file" in done.stdout
+    assert "?????? é.lua:2:20" in done.stdout
+
+    before = snapshot(addon)
+    with held(windows, addon / fixable, SHARE_READING):
+        done = windows.toolgun("check", "--offline", "--fix", cwd=addon)
+    assert (done.returncode, snapshot(addon)) == (2, before)
+    assert "fixable.lua was not fixed" in done.stderr
+
+    spelled = windows_path(addon).replace("Z:", "z:").replace("Addon", "ADDON")
+    words = "-m", "toolgun", "check", "--offline", "--fix", "--format", "json", spelled
+    with windows.start(windows.executable, *words) as check:
+        report = json.dumps(json.loads(check.communicate()[0]), ensure_ascii=False)
+    assert report.count("привет é.lua") == 1
+    assert (addon / fixable).read_bytes() == "if true then\r\n\tprint('é')\r\nend\r\n".encode()
+
+
+def test_the_wiki_cache(windows, tmp_path, monkeypatch):
+    with FakeWiki() as site:
+        monkeypatch.setenv("TOOLGUN_WIKI_URL", site.url)
+        site.edit("hook.Add", site.pages["hook.Add"].replace("<description>", "<description>→ "))
+        assert f"Fetched {len(site.pages)} pages" in windows.toolgun("wiki", "sync").stdout
+        (database,) = tmp_path.glob("*/wiki/*/pages/cache.db")
+        database.write_bytes(b"damaged" * 1000)
+        (catalog,) = tmp_path.glob("*/wiki/*/catalog-*")
+        with held(windows, catalog, SHARE_READING):
+            assert f"Fetched {len(site.pages)} pages" in windows.toolgun("wiki", "sync").stdout
+    done = windows.toolgun("call", "wiki_page", "name=hook.Add", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "\\u2192" in done.stdout
+
+
+async def test_from_install_to_the_game_and_back(windows, addon):
+    command = "wine", str(windows.executable), "-P", "-m", "toolgun"
+    options = {"env": windows.environment(), "stderr": subprocess.DEVNULL}
+    # As VS Code spells it.
+    editor = Editor(addon, command, f"file:///z%3A{quote(str(addon))}", **options)
+    agent, name = Agent(addon, command, **options), quote(FILE)
+    game = StandinGame(None, install=False, target="win64")
+    before, where = snapshot(game.root), ("--yes", "--game", windows_path(game.root))
+    assert windows.toolgun("install", *where, cwd=game.root).returncode == 0
+
+    with game:
+        windows.boot()
+        async with editor, agent:
+            await eventually(lambda: editor.published)
+            editor.type(name, CODE.replace("prnit", "pritn"))
+            found = await editor.shows(name, "pritn")
+            assert found["range"]["start"] == {"line": 1, "character": 19}
+            await agent.comes_to_say("pritn(name)", "lua_check", path=windows_path(addon / FILE))
+            assert len(records()) == 1
+            assert sum(len(it["diagnostics"]) for it in editor.published.values()) == 1
+
+            for realm in ("menu", "client", "server"):
+                await agent.comes_to_say("имя42", "lua_exec", realm=realm, code="'имя' .. 6 * 7")
+
+            kill = f"import os; os.kill({records()[0].pid}, 9)"
+            editor.published.clear()
+            await asyncio.to_thread(windows.python, "-c", kill)
+            await editor.shows(name, "pritn")
+            await agent.comes_to_say("=> 42", "lua_exec", realm="server", code="6 * 7")
+            game.quit()
+            await agent.comes_to_say("none running", "status")
+        await eventually(lambda: not records())
+        assert windows.toolgun("uninstall", *where).returncode == 0
+        assert snapshot(game.root) == before
