@@ -1,10 +1,12 @@
 """A fault found in a file, placed by character offsets into its text."""
 
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias, get_args
 
 import msgspec
 
 Severity: TypeAlias = Literal["error", "warning", "info", "hint"]
+SEVERITIES: Final[tuple[Severity, ...]] = get_args(Severity)
+"""The worst first."""
 
 
 class Edit(msgspec.Struct, frozen=True, array_like=True, gc=False):

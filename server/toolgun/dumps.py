@@ -5,7 +5,6 @@ among dumps does not decode them.
 """
 
 import contextlib
-import hashlib
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,8 +34,7 @@ class _Header(msgspec.Struct, frozen=True):
 
 def path_for(suffix: str, *key: str) -> Path:
     """The name has the version, so that no toolgun overwrites another version's file."""
-    digest = hashlib.sha256("\0".join(key).encode(errors="surrogatepass")).hexdigest()
-    return home.data("dumps") / f"{VERSION}-{digest[:24]}{suffix}"
+    return home.data("dumps") / f"{VERSION}-{home.name_for(*key)}{suffix}"
 
 
 def save(dump: RealmDump) -> None:

@@ -26,3 +26,10 @@ def data(name: str) -> Path:
 def state(name: str) -> Path:
     """A folder for discovery files and logs."""
     return _folder("user_state_path", name)
+
+
+def name_for(*key: str | Path) -> str:
+    """A file name that stands for the key, whatever characters that has."""
+    from hashlib import sha256
+
+    return sha256(ascii([str(part) for part in key]).encode()).hexdigest()[:20]

@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.install.support import make_game, put, toolgun
+from tests.install.support import make_game, toolgun
+from tests.support import write
 from toolgun.game import locate
 from toolgun.install import plan
 
@@ -17,7 +18,7 @@ def elsewhere(tmp_path_factory, monkeypatch):
 def no_compiling(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("modules")
     monkeypatch.setattr(
-        plan, "obtain_module", lambda target, _: put(folder, {target: target.encode()}) / target
+        plan, "obtain_module", lambda target, _: write(folder, {target: target.encode()}) / target
     )
 
 

@@ -1,31 +1,25 @@
 import os
 from pathlib import Path
 
+from tests.support import write
 from toolgun.cli import main
 
 MENU = b'include( "getmaps.lua" )\r\ninclude( "util.lua" )\r\n'
 WINDOWS = ("bin/lua_shared.dll", "bin/win64/lua_shared.dll", "gmod.exe", "gmod_win64.exe")
 
 
-def put(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content)
-    return root
-
-
 def make_game(root, marks=WINDOWS, menu=MENU):
     """A folder with the game's names in it. Nothing in it runs."""
     files = dict.fromkeys((*marks, "garrysmod/lua/includes/init.lua"), b"stock")
-    return put(root, files if menu is None else files | {"garrysmod/lua/menu/menu.lua": menu})
+    return write(root, files if menu is None else files | {"garrysmod/lua/menu/menu.lua": menu})
 
 
 def steam_game(steam, marks=WINDOWS, options=None):
-    put(steam, {"steamapps/appmanifest_4000.acf": b'"AppState"\n{\n}\n'})
+    write(steam, {"steamapps/appmanifest_4000.acf": b'"AppState"\n{\n}\n'})
     if options is not None:
         blocks = ("UserLocalConfigStore", "Software", "valve", "Steam", "Apps", "4000")
         text = "".join(f'"{it}"\n{{\n' for it in blocks) + f'"LaunchOptions" "{options}"\n'
-        put(steam, {"userdata/7/config/localconfig.vdf": (text + "}\n" * len(blocks)).encode()})
+        write(steam, {"userdata/7/config/localconfig.vdf": (text + "}\n" * len(blocks)).encode()})
     return make_game(steam / "steamapps/common/GarrysMod", marks)
 
 

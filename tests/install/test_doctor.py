@@ -5,7 +5,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from tests.install.support import MENU, put, steam_game, toolgun
+from tests.install.support import MENU, steam_game, toolgun
+from tests.support import write
 from toolgun.game import deploy
 from toolgun.game.deploy import (
     CRASH_MARKER,
@@ -43,7 +44,7 @@ def test_no_game_and_no_install(game, run):
 def test_each_fault_is_named_and_its_advice_mends_it(game, run, name, edit, finding):
     toolgun("install", "--yes", "--game", game)
     if edit:
-        put(game, {name: edit(deploy.content_of(game / name))})
+        write(game, {name: edit(deploy.content_of(game / name))})
     else:
         (game / name).unlink()
     code, output = run("doctor", "--game", game)
@@ -94,7 +95,7 @@ def test_a_game_that_runs_and_is_not_linked(game, run, monkeypatch, flags, findi
 )
 def test_editor_settings(run, command, rest, line):
     servers = json.dumps({"toolgun": {"command": command}})
-    put(Path(), {".mcp.json": f'\ufeff{{ // mine\n"mcpServers": {servers},{rest}'.encode()})
+    write(Path(), {".mcp.json": f'\ufeff{{ // mine\n"mcpServers": {servers},{rest}'.encode()})
     output = run("doctor")[1]
     assert line in output
     assert "toolgun wiki sync" in output

@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.install.support import put, snapshot, toolgun
+from tests.install.support import snapshot, toolgun
 from tests.standin.build import compile_library
 from tests.standin.cache import CACHE
 from tests.standin.control import StandinError, StandinGame
+from tests.support import write
 from toolgun.game import link
 from toolgun.game.build import build_module
 from toolgun.game.deploy import CRASH_MARKER, MODULES, RECORD, deploy
@@ -31,7 +32,7 @@ def shared_builds(monkeypatch):
 )
 def test_from_install_to_uninstall(tmp_path, toolgun_home, run, dedicated, target):
     standin = StandinGame(None, dedicated, install=False, target=target)
-    addon = put(tmp_path / "My Addon", {"lua/autorun/a.lua": b"MINE = 42"})
+    addon = write(tmp_path / "My Addon", {"lua/autorun/a.lua": b"MINE = 42"})
     before = snapshot(standin.root)
     assert toolgun("install", "--yes", "--game", standin.root, "--link", addon) == 0
     with standin:
@@ -52,7 +53,7 @@ def test_from_install_to_uninstall(tmp_path, toolgun_home, run, dedicated, targe
 @pytest.mark.parametrize("crash", CRASHES)
 def test_the_start_after_a_crash_comes_up(tmp_path, run, dedicated, crash):
     standin = StandinGame(None, dedicated, install=False)
-    source = put(tmp_path, {"a.c": f"#include <stdlib.h>\n{CRASHES[crash]}".encode()}) / "a.c"
+    source = write(tmp_path, {"a.c": f"#include <stdlib.h>\n{CRASHES[crash]}".encode()}) / "a.c"
     compile_library(standin.flavour, tmp_path / "gmsv_toolgun_linux64.dll", source)
     deploy(standin.root, tmp_path / "gmsv_toolgun_linux64.dll")
     with pytest.raises(StandinError, match="has ended"):
@@ -76,7 +77,7 @@ def test_the_start_after_a_crash_comes_up(tmp_path, run, dedicated, crash):
 )
 def test_a_damaged_install_costs_not_even_one_start(toolgun_home, name, damage):
     standin = StandinGame(toolgun_home)
-    put(standin.root, {name: damage((standin.root / name).read_bytes())})
+    write(standin.root, {name: damage((standin.root / name).read_bytes())})
     with standin:
         assert standin.eval("server", "return game.GetMap()") == "gm_construct"
         assert "Run `toolgun " in standin.console()

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.install.support import MENU, make_game, modules_in, put, snapshot, steam_game, toolgun
+from tests.install.support import MENU, make_game, modules_in, snapshot, steam_game, toolgun
+from tests.support import write
 from toolgun.game import deploy, installs, locate
 from toolgun.game.deploy import MENU_SCRIPT, MODULES, RECORD, SERVER_LOADER
 from toolgun.game.discovery import discovery_files, read_address
@@ -92,7 +93,7 @@ def test_a_second_install_has_nothing_to_ask(game, run):
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 def test_a_module_that_a_running_game_locks(game, run, monkeypatch, command):
     toolgun("install", "--yes", "--game", game)
-    put(game, {MODULES["win32"]: b"older", MODULES["win64"]: b"older"})
+    write(game, {MODULES["win32"]: b"older", MODULES["win64"]: b"older"})
     before, real_open = snapshot(game), Path.open
 
     def as_on_windows(path, mode="r", *args, **options):
@@ -149,13 +150,13 @@ def test_uninstall_leaves_what_there_would_be_without_us(
         for root in (game, twin):
             now = (root / MENU_SCRIPT).read_bytes()
             if step == "neighbour":
-                put(root, {"garrysmod/lua/bin/gmsv_other_win64.dll": update})
+                write(root, {"garrysmod/lua/bin/gmsv_other_win64.dll": update})
             elif step == "update":
-                put(root, {MENU_SCRIPT: update})
+                write(root, {MENU_SCRIPT: update})
             elif step == "prepend":
-                put(root, {MENU_SCRIPT: b"before() " + now.removeprefix(b"\xef\xbb\xbf")})
+                write(root, {MENU_SCRIPT: b"before() " + now.removeprefix(b"\xef\xbb\xbf")})
             elif (twin / MENU_SCRIPT).read_bytes().endswith(b"\n"):
-                put(root, {MENU_SCRIPT: now + b"after()\n"})
+                write(root, {MENU_SCRIPT: now + b"after()\n"})
     assert toolgun("uninstall", "--yes", "--game", game) == 0
     assert snapshot(game) == snapshot(twin)
 
@@ -172,30 +173,30 @@ def test_uninstall_leaves_what_there_would_be_without_us(
     ids=["appended", "line ends", "trimmed", "moved", "doubled"],
 )
 def test_edits_around_the_block(game, script, edit, left):
-    put(game, {MENU_SCRIPT: script})
+    write(game, {MENU_SCRIPT: script})
     toolgun("install", "--yes", "--game", game)
-    put(game, {MENU_SCRIPT: edit((game / MENU_SCRIPT).read_bytes())})
+    write(game, {MENU_SCRIPT: edit((game / MENU_SCRIPT).read_bytes())})
     assert toolgun("uninstall", "--yes", "--game", game) == 0
     assert (game / MENU_SCRIPT).read_bytes() == left
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
 def test_a_block_without_its_end_costs_the_user_no_code(game, run, command):
-    put(game, {MENU_SCRIPT: MENU + b"-- BEGIN toolgun\r\nmine()\r\n"})
+    write(game, {MENU_SCRIPT: MENU + b"-- BEGIN toolgun\r\nmine()\r\n"})
     before = snapshot(game)
     code, output = run(command, "--yes", "--game", game)
     assert (code, "by hand" in output, snapshot(game)) == (2, True, before)
 
 
 def test_a_menu_that_ends_in_return_is_not_broken(game, run):
-    put(game, {MENU_SCRIPT: b"return true"})
+    write(game, {MENU_SCRIPT: b"return true"})
     code, output = run("install", "--yes", "--game", game)
     assert (code, "ends in `return`" in output) == (0, True)
     assert (game / MENU_SCRIPT).read_bytes() == b"return true"
 
 
 def test_the_users_script_of_the_same_name_is_kept(game):
-    before = snapshot(put(game, {SERVER_LOADER: b"-- my tool gun"}))
+    before = snapshot(write(game, {SERVER_LOADER: b"-- my tool gun"}))
     assert toolgun("install", "--yes", "--game", game) == 2
     assert toolgun("uninstall", "--yes", "--game", game) == 0
     assert snapshot(game) == before
@@ -210,7 +211,7 @@ def test_the_users_script_of_the_same_name_is_kept(game):
     ],
 )
 def test_the_link_comes_and_goes_and_the_workspace_stays(game, tmp_path, files, link):
-    workspace = put(tmp_path / "My Addon", files)
+    workspace = write(tmp_path / "My Addon", files)
     before = snapshot(game), snapshot(workspace)
     for _ in range(2):
         assert toolgun("install", "--yes", "--game", game, "--link", workspace) == 0
@@ -220,7 +221,7 @@ def test_the_link_comes_and_goes_and_the_workspace_stays(game, tmp_path, files, 
 
 
 def test_the_link_is_offered_and_never_assumed(game, tmp_path, run, typed, monkeypatch):
-    monkeypatch.chdir(put(tmp_path / "mine", ADDON))
+    monkeypatch.chdir(write(tmp_path / "mine", ADDON))
     assert "--link" in run("install", "--yes", "--game", game)[1]
     assert not (game / "garrysmod/addons").exists()
     typed("y\ny\n")
@@ -229,17 +230,17 @@ def test_the_link_is_offered_and_never_assumed(game, tmp_path, run, typed, monke
 
 
 def test_what_has_the_links_name_is_never_touched(game, tmp_path):
-    workspace, link = put(tmp_path / "mine", ADDON), game / "garrysmod/addons/mine"
+    workspace, link = write(tmp_path / "mine", ADDON), game / "garrysmod/addons/mine"
     toolgun("install", "--yes", "--game", game, "--link", workspace)
     link.unlink()
-    theirs = snapshot(put(link, {"theirs.txt": b"1"}))
+    theirs = snapshot(write(link, {"theirs.txt": b"1"}))
     assert toolgun("install", "--yes", "--game", game, "--link", workspace) == 2
     assert toolgun("uninstall", "--yes", "--game", game) == 0
     assert snapshot(link) == theirs
 
 
 def test_a_link_to_a_deleted_workspace_is_reported_and_removed(game, tmp_path, run):
-    before, workspace = snapshot(game), put(tmp_path / "mine", ADDON)
+    before, workspace = snapshot(game), write(tmp_path / "mine", ADDON)
     toolgun("install", "--yes", "--game", game, "--link", workspace)
     shutil.rmtree(workspace)
     assert "has gone" in run("doctor", "--game", game)[1]
@@ -260,7 +261,7 @@ def test_the_record_comes_before_steam_and_a_game_before_a_server(user):
 
 def test_a_damaged_record_is_replaced_and_a_newer_one_is_kept(game, run):
     record = installs.record_file()
-    put(record.parent, {record.name: b'{"version": 2, "games": {}}'})
+    write(record.parent, {record.name: b'{"version": 2, "games": {}}'})
     code, output = run("install", "--yes", "--game", game)
     assert (code, "version 2" in output, installs.recorded_folders()) == (2, True, [])
     record.write_bytes(b'{"vers\xff')
@@ -277,6 +278,6 @@ def test_a_flatpaks_game_announces_itself_inside_the_sandbox(user, monkeypatch):
     folder = Path((game / RECORD).read_text().splitlines()[1])
     assert folder.is_relative_to(user / FLATPAK)
     inside = str(game / "garrysmod/lua/bin").replace(f"/{FLATPAK}", "")
-    put(folder, {"1.game": f"toolgun 1\n1\n{'a' * 64}\n{'b' * 64}\n77\n{inside}\n".encode()})
+    write(folder, {"1.game": f"toolgun 1\n1\n{'a' * 64}\n{'b' * 64}\n77\n{inside}\n".encode()})
     (address,) = map(read_address, discovery_files())
     assert (address.pid, address.folder) == (None, game)

@@ -18,6 +18,7 @@ from tests.e2e.clients import PATIENCE, agent, eventually, records, write
 from tests.network.support import serving
 from tests.packages.support import User
 from tests.standin.control import StandinGame
+from tests.support import isolate
 from toolgun import home
 from toolgun.cli import main
 from toolgun.network.token import load_token
@@ -38,9 +39,7 @@ ACCEPT = {"Accept": "application/json, text/event-stream"}
 async def world(tmp_path_factory):
     folder, root = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("addon")
     with pytest.MonkeyPatch.context() as patch, StandinGame(folder) as game:
-        patch.setenv("TOOLGUN_HOME", str(folder))
-        patch.setenv("TOOLGUN_WIKI_URL", "http://127.0.0.1:9/gmod")
-        patch.setenv("TOOLGUN_GAME", "none")
+        isolate(patch, folder)
         async with serving(root) as served, httpx.AsyncClient(trust_env=False) as http:
             yield SimpleNamespace(home=folder, root=root, game=game, served=served, http=http)
 

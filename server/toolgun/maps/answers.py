@@ -13,10 +13,10 @@ from toolgun.maps.geometry import written
 from toolgun.maps.instances import Placed
 from toolgun.maps.model import Entity, Map, Output
 from toolgun.maps.wiring import SPECIAL_NAMES, Wiring, matches
+from toolgun_glua.findings import SEVERITIES
 from toolgun_glua.text import count
 
 _MAX_WIRES: Final = 200
-_SEVERITIES: Final = ("error", "warning", "info", "hint")
 
 T = TypeVar("T")
 
@@ -209,7 +209,7 @@ def _mermaid_text(text: str) -> str:
 
 
 def report(found: Findings, label: Callable[[str], str], name: str, page: int) -> list[str]:
-    every = sorted(found.sorted(), key=lambda it: _SEVERITIES.index(it.severity))
+    every = sorted(found.sorted(), key=lambda it: SEVERITIES.index(it.severity))
     counts = Counter(it.severity for it in every)
     total = ", ".join(
         count(number, kind.replace("info", "note")) for kind, number in counts.items()

@@ -14,7 +14,7 @@ import msgspec
 
 from toolgun import home
 from toolgun.game.locate import game_folder
-from toolgun.maps.files import BadFile, digest, entries
+from toolgun.maps.files import BadFile, entries
 from toolgun.maps.mounts import Mount, Mounts, find_mounts
 from toolgun_glua.project.source import Stamp
 from toolgun_glua.saving import replace_file
@@ -66,7 +66,7 @@ class Content:
                 self._save("mounts", found := find_mounts(self.game))
             self._found, self._packed = found, None
             is_at_hand = any(it.origin == "game" for it in self.archives)
-            self.fingerprint = digest(repr(self.archives)) if is_at_hand else ""
+            self.fingerprint = home.name_for(repr(self.archives)) if is_at_hand else ""
         own = (Mount(os.fsencode(it), "workspace") for it in dict.fromkeys(folders))
         self._folders = [*own, *(it for it in self._found.mounts if not it.stamp)]
         self._loose = {}
@@ -148,7 +148,7 @@ class Content:
         return self._packed
 
     def _file(self, part: str) -> Path:
-        return home.cache("content") / f"{part}-{_FORMAT}-{digest(str(self.game))}"
+        return home.cache("content") / f"{part}-{_FORMAT}-{home.name_for(str(self.game))}"
 
     def _load(self, part: str, kind: type[T]) -> T | None:
         return read_sealed(self._file(part), kind)

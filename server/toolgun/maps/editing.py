@@ -18,7 +18,6 @@ from toolgun import home
 from toolgun.errors import ToolgunError
 from toolgun.maps import answers, geometry
 from toolgun.maps.editors import Editor, choose, find_editors, send_edit
-from toolgun.maps.files import digest
 from toolgun.maps.geometry import Point, written
 from toolgun.maps.library import Library
 from toolgun.maps.model import Map
@@ -74,7 +73,7 @@ def edit(library: Library, request: Request) -> str:
     editor = choose(find_editors(desktop), request.pid)
     if editor.main is None or editor.map is None:
         raise ToolgunError(f"{editor}. Open a map, maximise its window and save it once.")
-    record = home.state("hammer") / f"{_FORMAT}-{editor.pid}-{digest(str(editor.map))}"
+    record = home.state("hammer") / f"{_FORMAT}-{editor.pid}-{home.name_for(editor.map)}"
     record.parent.mkdir(parents=True, exist_ok=True)
     # Hammer has one session, which another toolgun would end under us.
     with FileLock(record.with_name("lock")):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import stat
@@ -78,10 +77,6 @@ def read_keyvalues(path: Path) -> Keyvalues:
     except TokenSyntaxError as error:
         line = error.line_num or text.count("\n") + 1
         raise BadFile(path, error.mess.partition("\n")[0], line) from error
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
 def native(path: str) -> str:

@@ -3,7 +3,6 @@
 The files are in toolgun's data folder, which neither the game's Lua nor any tool can write.
 """
 
-import hashlib
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Final
@@ -67,8 +66,7 @@ class Consents:
 
 
 def _path(offer: Offer) -> Path:
-    server = hashlib.sha256(ascii(offer.server).encode()).hexdigest()[:16]
-    return home.data("consents") / f"{VERSION}-{server}-{offer.name}.json"
+    return home.data("consents") / f"{VERSION}-{home.name_for(offer.server)}-{offer.name}.json"
 
 
 def _record(offer: Offer) -> bytes:

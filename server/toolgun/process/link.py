@@ -10,7 +10,6 @@ nothing and is not believed. Each step is one line:
     relay:   hello, as JSON
 """
 
-import hashlib
 import hmac
 import json
 import os
@@ -38,7 +37,7 @@ def record_path(root: Path) -> Path:
     parts = [os.path.normcase(root), sys.prefix, os.environ.get("TOOLGUN_WIKI_URL", "")]
     for folder in (*bundled.package_dirs(), bundled.agent_dir()):
         parts += _file_stamps(folder)
-    return _private_folder() / f"{hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]}.json"
+    return _private_folder() / f"{home.name_for(*parts)}.json"
 
 
 def log_path(record: Path) -> Path:

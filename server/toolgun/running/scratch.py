@@ -2,7 +2,6 @@
 
 import ntpath
 import re
-from hashlib import blake2b
 from pathlib import Path
 from typing import Final
 
@@ -21,8 +20,7 @@ class Scratch:
     """Each workspace has its own."""
 
     def __init__(self, root: Path) -> None:
-        key = disk.key_of(root).encode(errors="surrogatepass")
-        self.folder = home.data("scratch") / blake2b(key, digest_size=8).hexdigest()
+        self.folder = home.data("scratch") / home.name_for(disk.key_of(root))
 
     def path(self, name: str) -> Path:
         """Names are lower case, so that they mean the same on every system."""

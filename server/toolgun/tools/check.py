@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
@@ -19,7 +19,7 @@ from toolgun.running.compiler import GameCompiler, as_finding
 from toolgun.running.scripts import locate
 from toolgun.tools.declare import Call, tool
 from toolgun_glua import realms
-from toolgun_glua.findings import Finding, Severity
+from toolgun_glua.findings import SEVERITIES, Finding
 from toolgun_glua.project.disk import digest_of
 from toolgun_glua.text import LineIndex, count, printable
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from toolgun_glua.workspace import Workspace
 
 EXCERPT_WIDTH = 120
-SEVERITIES = get_args(Severity)
 
 
 class _Checked(NamedTuple):
