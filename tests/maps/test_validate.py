@@ -98,9 +98,9 @@ async def test_instances_rename_their_entities(game, root, found, style, name):
         return found(entity("func_instance", "lift", **keys), caller)
 
     assert not await outer("Open", name)
-    assert await outer("Opne", "lift_gate") == [
-        ("map-unknown-input", "$verb"),
+    assert sorted(await outer("Opne", "lift_gate")) == [
         ("map-missing-target", "lift_gate"),
+        ("map-unknown-input", "$verb"),
     ]
 
 
