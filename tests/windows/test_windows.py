@@ -137,13 +137,18 @@ async def test_from_install_to_the_game_and_back(windows, addon):
             found = await editor.shows(name, "pritn")
             assert found["range"]["start"] == {"line": 1, "character": 19}
             await agent.comes_to_say("pritn(name)", "lua_check", path=windows_path(addon / FILE))
-            assert len(records()) == 1
             assert sum(len(it["diagnostics"]) for it in editor.published.values()) == 1
 
             for realm in ("menu", "client", "server"):
                 await agent.comes_to_say("имя42", "lua_exec", realm=realm, code="'имя' .. 6 * 7")
 
-            kill = f"import os; os.kill({records()[0].pid}, 9)"
+            (record,) = records()
+            deep = b"[" * 100_000
+            editor.relay.stdin.write(editor.dialect().frame(deep))
+            assert await editor.symbols(name) is not None
+            assert records() == [record]
+
+            kill = f"import os; os.kill({record.pid}, 9)"
             editor.published.clear()
             await asyncio.to_thread(windows.python, "-c", kill)
             await editor.shows(name, "pritn")
