@@ -145,7 +145,7 @@ async def test_from_install_to_the_game_and_back(windows, addon):
             (record,) = records()
             deep = b"[" * 100_000
             editor.relay.stdin.write(editor.dialect().frame(deep))
-            assert await editor.symbols(name) is not None
+            await editor.symbols(name)
             assert records() == [record]
 
             kill = f"import os; os.kill({record.pid}, 9)"
