@@ -15,6 +15,11 @@ def pytest_runtest_call():
         return (yield)
     except UnsupportedSystem as reason:
         pytest.skip(str(reason))
+    except ExceptionGroup as group:
+        # An MCP client wraps whatever is raised while it is open.
+        if group.split(UnsupportedSystem)[1] is None:
+            pytest.skip("needs the stand-in game")
+        raise
 
 
 pytest_runtest_setup = pytest_runtest_call

@@ -95,7 +95,8 @@ def test_a_wrong_slot_crashes_the_game(call, message):
 
 
 def test_a_crash_while_quitting_is_not_missed():
-    with pytest.raises(StandinError, match="crashed with code 134"), with_probe() as game:
+    game = with_probe()
+    with pytest.raises(StandinError, match="crashed with code 134"), game:
         code = "require('probe') hook.Add('ShutDown', 'x', function() probe.stage(0, 1) end)"
         game.eval("server", code)
 
