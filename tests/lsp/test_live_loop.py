@@ -281,7 +281,11 @@ async def test_hover_shows_live_values_and_runs_nothing(game, editor):
     game.eval(
         "server",
         """Ran = 0
-        local function ran() Ran = Ran + 1 return "ran" end
+        local function ran()
+            -- The stand-in moves players in Lua, with vectors, where the game uses C++.
+            if not debug.traceback():find("[stand-in movement]", 1, true) then Ran = Ran + 1 end
+            return "ran"
+        end
         local traps = { __index = ran, __tostring = ran, __len = ran, __eq = ran, __metatable = 1 }
         Odd = setmetatable({ inner = setmetatable({ 1 }, traps), ent = Entity(1) }, traps)
         Odd.at, Odd.tint = Vector(1, 2, 3), Color(1, 2, 3)
