@@ -1,5 +1,4 @@
 import socket
-import sys
 from contextlib import suppress
 
 import msgspec
@@ -50,8 +49,6 @@ def test_what_gterm_takes_is_taken():
 
 
 def test_a_reference_is_never_fetched():
-    # The parser's limit, which an earlier test may have set, is too much for Windows' main thread.
-    sys.setrecursionlimit(1000)
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
         for reference in (f"http://127.0.0.1:{server.getsockname()[1]}/schema", "#"):

@@ -104,6 +104,19 @@ sys.exit(main())
     assert (addon / fixable).read_bytes() == "if true then\r\n\tprint('é')\r\nend\r\n".encode()
 
 
+def test_the_parser_s_recursion_limit_fits_the_stack(windows):
+    code = """
+import contextlib, json, jsonschema, msgspec, toolgun_glua.syntax.parser as parser
+parser.parse("")
+endless = jsonschema.Draft202012Validator({"$ref": "#"})
+for read in (json.loads, msgspec.json.decode, endless.validate):
+    with contextlib.suppress(RecursionError):
+        read('{"a":' * 100_000)
+print("alive")
+"""
+    assert windows.python("-c", code).stdout == "alive\n"
+
+
 def test_the_wiki_cache(windows, tmp_path, monkeypatch):
     with FakeWiki() as site:
         monkeypatch.setenv("TOOLGUN_WIKI_URL", site.url)

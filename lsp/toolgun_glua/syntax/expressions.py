@@ -27,7 +27,7 @@ from toolgun_glua.syntax.tree import (
 
 MAX_NESTING: Final = 199
 """LuaJIT's own limit."""
-MAX_CHAIN: Final = 1000
+MAX_CHAIN: Final = 500
 """Steps in one `a.b.c()...`, or comparisons in a row."""
 
 _COMPARISON: Final = 3

@@ -34,7 +34,9 @@ from toolgun_glua.syntax.tree import (
     children,
 )
 
-_RECURSION_LIMIT: Final = 12_000
+_RECURSION_LIMIT: Final = 2500
+"""The longest chain at the deepest nesting needs under 2,000. The limit is the whole process's, and
+from about 3,900 Python 3.11 overflows its stack on Windows instead of raising RecursionError."""
 _BLOCK_ENDS: Final = frozenset(("end", "else", "elseif", "until", "eof"))
 _OPERATORS: Final = frozenset(("+", "-", "*", "/", "%", "^", ".."))
 _LEADING_WORDS: Final = (

@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.e2e.clients import TOOLGUN, write
+from toolgun_glua.syntax.expressions import MAX_CHAIN
 from toolgun_glua.text import MAX_SIZE
 
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a memory cap")
@@ -60,6 +61,17 @@ def test_each_refusal_names_its_cause_and_the_other_files_are_checked(tmp_path):
     causes = {"sound.lua": "CurTime"} | {name: cause for name, (_, cause) in REFUSED.items()}
     assert sorted(name for name, _ in found) == sorted(causes)
     assert [(name, message) for name, message in found if causes[name] not in message] == []
+
+
+@pytest.mark.parametrize("step", [".b", "()", "[1]", " == a"])
+def test_the_longest_chain_at_the_deepest_nesting(check, tmp_path, step):
+    chain = "a" + step * MAX_CHAIN
+    nests = [("function() return ", " end", 98), ("print(", ")", 196), ("{a = ", "}", 196)]
+    lines = [f"X = {opener * count}{chain}{closer * count}" for opener, closer, count in nests]
+    write(tmp_path, {"lua/autorun/deep.lua": TYPO + "local a = ...\n" + "\n".join(lines)})
+    rows = check("--format", "json", "--no-cache", ".").rows
+    assert "CurTime" in rows[0]["message"]
+    assert not {"internal-error", "syntax-error"} & {it["rule"] for it in rows}
 
 
 N = 20_000
