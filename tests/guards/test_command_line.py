@@ -19,3 +19,9 @@ def test_a_map_or_gamemode_stays_one_word(tmp_path, text):
     for arguments in ((text, "b"), ("gm_a", text)):
         with pytest.raises(GameError, match="command line"):
             command(*arguments)
+
+
+@pytest.mark.parametrize("path", ["//localhost/share", "\\\\localhost\\share", "\\\\?\\C:\\game"])
+def test_a_game_folder_on_the_network_is_not_looked_at(path):
+    with pytest.raises(GameError, match="network or device path"):
+        launch.folder_for(path, dedicated=False)

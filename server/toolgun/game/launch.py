@@ -20,6 +20,7 @@ from toolgun.game.errors import GameError
 from toolgun.game.game import Game
 from toolgun.game.games import Games
 from toolgun.game.installs import recorded_folders
+from toolgun.paths import is_remote
 
 QUIET_SECONDS: Final = 15
 """A client that starts just after another has loaded a map crashes that one."""
@@ -44,6 +45,8 @@ _UNIX_SERVERS: Final = {"srcds_run_x64": "linux64", "srcds_run": "linux32 linux"
 def folder_for(named: str | None, *, dedicated: bool) -> Path:
     """Programs start only from where the user put the game, whatever a caller names."""
     known = list(dict.fromkeys(filter(None, [locate.game_folder(), *recorded_folders()])))
+    if named and all(is_remote(named, it) for it in [Path(), *known]):
+        raise GameError("invalid_params", f"{named} is a network or device path.")
     if named:
         fitting = [it for it in known if os.path.realpath(it) == os.path.realpath(named)]
     else:
