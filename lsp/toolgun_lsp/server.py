@@ -1,6 +1,7 @@
 """Serve one editor on a pair of streams."""
 
 import asyncio
+import json
 import pkgutil
 import threading
 from concurrent.futures import Future
@@ -9,7 +10,12 @@ from importlib import import_module
 from typing import Any, cast
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidRequest,
+    JsonRpcParseError,
+    JsonRpcServerNotInitialized,
+)
 from pygls.io_ import run_async
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
@@ -43,11 +49,29 @@ class _Protocol(LanguageServerProtocol):
                 raise JsonRpcInvalidRequest("The server is shut down.")
             if is_request and self._workspace is None and data["method"] != types.INITIALIZE:
                 raise JsonRpcServerNotInitialized("Send initialize first.")
+            if is_request and self._workspace is not None and data["method"] == types.INITIALIZE:
+                raise JsonRpcInvalidRequest("The server is initialized already.")
+            if "jsonrpc" in data and "method" in data:
+                # They may be left out, but pygls demands them of a method that it does not know.
+                data.setdefault("params", None)
             return super().structure_message(data)
         except JsonRpcException as error:
             if is_request:
                 self._send_response(data["id"], error=error.to_response_error())
             raise
+
+    def handle_message(self, message: Any) -> None:
+        if not hasattr(message, "jsonrpc"):
+            self._refuse(JsonRpcInvalidRequest("Send one JSON-RPC object at a time."))
+        elif self._workspace is not None or hasattr(message, "id"):
+            super().handle_message(message)
+
+    def on_unreadable(self, error: Exception, _: object) -> None:
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+            self._refuse(JsonRpcParseError(f"The message is not JSON: {error}"))
+
+    def _refuse(self, error: JsonRpcException) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "id": None, "error": error.to_response_error()})
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         """A refusal, as of a request for text that has changed since, is no matter for the log."""
@@ -88,8 +112,9 @@ async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, host
     def shutdown(_: None) -> None:
         session.close()
 
-    server.protocol.set_writer(cast(Any, writer))
+    protocol = cast(_Protocol, server.protocol)
+    protocol.set_writer(cast(Any, writer))
     try:
-        await run_async(threading.Event(), reader, server.protocol)
+        await run_async(threading.Event(), reader, protocol, error_handler=protocol.on_unreadable)
     finally:
         session.close()

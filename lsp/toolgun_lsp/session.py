@@ -73,6 +73,13 @@ class Session:
             value = value and getattr(value, name)
         return value
 
+    def markup(self, markdown: str, formats: str) -> types.MarkupContent:
+        """It counts as plain text unless the capability named by `formats` lists Markdown."""
+        kind = types.MarkupKind.Markdown
+        if kind not in (self.capability(f"text_document.{formats}") or ()):
+            kind = types.MarkupKind.PlainText
+        return types.MarkupContent(kind, printable(markdown))
+
     def positions(self, text: str) -> Positions:
         return Positions(text, self.server.workspace.position_encoding or "utf-16")
 

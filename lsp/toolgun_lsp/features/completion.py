@@ -64,7 +64,9 @@ def register(session: Session) -> None:
             case _:
                 markdown = ""
         if markdown:
-            item.documentation = types.MarkupContent(types.MarkupKind.Markdown, printable(markdown))
+            item.documentation = session.markup(
+                markdown, "completion.completion_item.documentation_format"
+            )
         return item
 
     async def prepare() -> None:

@@ -6,7 +6,6 @@ from toolgun_glua import realms
 from toolgun_glua.queries.hover import Hover, hover, with_page
 from toolgun_glua.queries.hover_text import code
 from toolgun_glua.queries.running import global_path_at, realms_at
-from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.session import Document, Session
 
@@ -40,9 +39,7 @@ def register(session: Session) -> None:
         if found.address:
             markdown = with_page(markdown, await session.host.documentation(found.address))
         markdown = "\n\n".join(filter(None, [markdown, *live]))
-        return types.Hover(
-            types.MarkupContent(types.MarkupKind.Markdown, printable(markdown)), place
-        )
+        return types.Hover(session.markup(markdown, "hover.content_format"), place)
 
 
 async def _live_values(session: Session, document: Document, position: types.Position) -> list[str]:

@@ -22,6 +22,10 @@ def register(session: Session) -> None:
         ".label_offset_support"
     )
 
+    def markup(text: str) -> types.MarkupContent | None:
+        formats = "signature_help.signature_information.documentation_format"
+        return session.markup(text, formats) if text else None
+
     def translate(form: Form, page: str) -> types.SignatureInformation:
         described = dict(reversed(_ARGUMENT.findall(page))) | form.described
         label = session.positions(printable(form.label))
@@ -30,12 +34,12 @@ def register(session: Session) -> None:
                 (label.position(start).character, label.position(end).character)
                 if takes_offsets
                 else label.text[start:end],
-                _markdown(described.get(name, "")),
+                markup(described.get(name, "")),
             )
             for name, (start, end) in zip(form.names, form.parameters, strict=True)
         ]
         active = len(parameters) if form.active is None else form.active
-        return types.SignatureInformation(label.text, _markdown(form.summary), parameters, active)
+        return types.SignatureInformation(label.text, markup(form.summary), parameters, active)
 
     @session.server.feature(types.TEXT_DOCUMENT_SIGNATURE_HELP, _OPTIONS)
     async def on_help(params: types.SignatureHelpParams) -> types.SignatureHelp | None:
@@ -51,7 +55,3 @@ def register(session: Session) -> None:
         return types.SignatureHelp(
             signatures, found.active, signatures[found.active].active_parameter
         )
-
-
-def _markdown(text: str) -> types.MarkupContent | None:
-    return types.MarkupContent(types.MarkupKind.Markdown, printable(text)) if text else None

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hashlib
+import json
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -166,6 +167,18 @@ class _Questions:
         )
 
 
+def _fault_of(line: str) -> dict[str, object] | None:
+    """The error for a line that the SDK would pass over in silence."""
+    try:
+        if isinstance(json.loads(line), dict):
+            return None
+    except json.JSONDecodeError as error:
+        return {"code": types.PARSE_ERROR, "message": f"The message is not JSON: {error}"}
+    except (ValueError, RecursionError):
+        return None
+    return {"code": types.INVALID_REQUEST, "message": "Send one JSON-RPC object at a time."}
+
+
 class _Lines:
     """A socket in the shape of the text files that the SDK's stdio transport takes."""
 
@@ -175,8 +188,14 @@ class _Lines:
     async def __aiter__(self) -> AsyncIterator[str]:
         with suppress(ConnectionError):
             async for line in self._reader:
-                if line.strip():
-                    yield line.decode("utf-8-sig", "replace")
+                if not (text := line.decode("utf-8-sig", "replace").strip()):
+                    continue
+                if error := _fault_of(text):
+                    reply = {"jsonrpc": "2.0", "id": None, "error": error}
+                    await self.write(json.dumps(reply) + "\n")
+                    await self.flush()
+                else:
+                    yield text
 
     async def write(self, text: str) -> None:
         self._writer.write(text.encode())
