@@ -14,6 +14,7 @@ from typing import Any, Final, Literal, TypeVar, overload
 import msgspec
 
 from toolgun.game.agent import agent_bundle
+from toolgun.game.clock import GameClock
 from toolgun.game.discovery import Address
 from toolgun.game.errors import GameError, gone
 from toolgun.game.frames import NO_REALM, Frame, Kind, Realm
@@ -75,7 +76,7 @@ class Game:
         self._heard = asyncio.Event()
         self._link = link
         self._on_event = on_event
-        self._clock_offset = 0.0
+        self._clock = GameClock()
         self._watchers: dict[Realm, asyncio.Task[None]] = {}
         link.send(Frame(Kind.AGENT, payload=agent_bundle()))
         self._reading = asyncio.create_task(self._read())
@@ -274,7 +275,7 @@ class Game:
         if status.realms.keys() != {"menu", "client", "server"}:
             raise msgspec.ValidationError("A realm is missing.")
         self.status = status
-        self._clock_offset = time.time() - status.clock_ms / 1000
+        self._clock.note_status(status.clock_ms / 1000, time.time())
         if not self.id:
             self.dedicated = status.realms["menu"] == "down"
             self.id = f"{'srcds' if self.dedicated else 'game'}-{self.address.port}"
@@ -301,7 +302,7 @@ class Game:
     def _on_console(self, frame: Frame) -> None:
         clock, level, red, green, blue, alpha = _CONSOLE_HEAD.unpack_from(frame.payload)
         text = frame.payload[_CONSOLE_HEAD.size :].decode(errors="replace")
-        when, color = clock + self._clock_offset, (red, green, blue, alpha)
+        when, color = self._clock.when(clock, time.time()), (red, green, blue, alpha)
         self.console.count_losses_before(frame.id)
         for piece in _LINE.findall(text):
             self.console.add(ConsoleText(when, level, color, piece), len(piece))
@@ -316,7 +317,7 @@ class Game:
         (clock,) = _EVENT_HEAD.unpack_from(frame.payload)
         name, _, raw = frame.payload[_EVENT_HEAD.size :].partition(b"\0")
         kind, realm = name.decode(errors="replace"), frame.realm
-        when = clock + self._clock_offset
+        when = self._clock.when(clock, time.time())
         if lost := self.events.count_losses_before(frame.id):
             self.emit("events_lost", data=lost)
         data: object = None
