@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,4 +27,5 @@ def test_a_short_run(name, tmp_path):
         command, cwd=Path(__file__).parents[2], capture_output=True, text=True, errors="replace"
     )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    assert f"Done {RUNS[name]} runs" in done.stderr
+    # libFuzzer can go a few runs past its limit.
+    assert int(re.search(r"Done (\d+) runs", done.stderr)[1]) >= RUNS[name]
