@@ -43,8 +43,8 @@ def _check(check: Check) -> Iterator[Finding]:
         if suspects and (every := targets.possible(check, term, callee)):
             arities = _arities(check, every)
             for call in suspects:
-                if check.realms(call.context)[0]:
-                    yield from _report(check, term, every, arities, call)
+                if check.realms(call.context)[0] and not _fits(check, call, arities):
+                    yield _finding(term, every, arities, call)
 
 
 def _arities(check: Check, callee: Value) -> list[_Arity]:
@@ -104,14 +104,10 @@ def _fits(check: Check, call: CallSite, arities: list[_Arity]) -> bool:
     return False
 
 
-def _report(
-    check: Check, term: str, callee: Value, arities: list[_Arity], call: CallSite
-) -> Iterator[Finding]:
+def _finding(term: str, callee: Value, arities: list[_Arity], call: CallSite) -> Finding:
     given = len(call.args)
     least = max(min(least for least, _ in arities) - call.colon, 0)
     most = max(most for _, most in arities) - call.colon
-    if _fits(check, call, arities):
-        return
     if given > most:
         problem = f"takes {'at most ' if least < most else ''}{count(max(most, 0), 'argument')}"
     elif given < least:
@@ -121,7 +117,7 @@ def _report(
         problem = f"takes {' or '.join(map(str, counts))} arguments"
     name = targets.signature_of(term, callee, colon=call.colon)
     message = f"`{name}` {problem}, but gets {given or 'none'}."
-    yield Finding(call.start, call.end, RULE.name, "warning", message)
+    return Finding(call.start, call.end, RULE.name, "warning", message)
 
 
 RULE = Rule(

@@ -72,20 +72,19 @@ class Recorder:
             value = terms.UNKNOWN
         elif value[0] == '"' and len(value) > 80:
             value = terms.STRING
+        function = value if value[0] == "$" else terms.UNKNOWN
         if not owner or owner == "_G":
-            self.note(name, value, owner)
-            self.writes[name] += (offset, self.context)
-            return
-        if terms.is_path(owner):
+            key = name
+            self.note(key, value, owner)
+        elif terms.is_path(owner):
             key = f"{owner}.{name}"
-            self.note(NAMED + name, value if value[0] == "$" else terms.UNKNOWN, owner)
+            self.note(NAMED + name, function, owner)
+            self.note(key, value)
         else:
             key = NAMED + name
-            self.note(key, value if value[0] == "$" else terms.UNKNOWN, _loose_owner(owner))
-            self.writes[key] += (offset, self.context)
-            self.unlisted[f"{_loose_owner(owner)}.{name}"] += (offset, self.context, WRITTEN)
-            return
-        self.note(key, value)
+            loose = terms.UNKNOWN if owner[0] == "?" else owner
+            self.note(key, function, loose)
+            self.unlisted[f"{loose}.{name}"] += (offset, self.context, WRITTEN)
         self.writes[key] += (offset, self.context)
 
     def define_function(self, name: str, info: FunctionInfo) -> str:
@@ -109,7 +108,3 @@ class Recorder:
         certain = not self.context & CONDITIONAL and self.context >> FUNCTION_SHIFT == 0
         self.loads.append(Load(how, pattern, self.context & ALL, certain))
         self.load_spans.append((node.start, node.end))
-
-
-def _loose_owner(owner: str) -> str:
-    return terms.UNKNOWN if owner[0] == "?" else owner
