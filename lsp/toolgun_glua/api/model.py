@@ -49,7 +49,9 @@ class Signature(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
     returns: tuple[str, ...] = ()
 
 
-class Entry(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Entry(
+    msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False, cache_hash=True
+):
     group: str
     name: str
     kind: Kind

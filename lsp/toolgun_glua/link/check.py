@@ -2,6 +2,7 @@
 
 import weakref
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -119,21 +120,29 @@ class Check(Resolver):
     @cached_property
     def known_calls(self) -> list[tuple[str, Value, list[CallSite]]]:
         """The calls whose likeliest target is known. One known by name alone has no realms."""
-        likeliest = (
-            (term, targets.likeliest(self, term, it), calls) for term, it, calls in self.calls
-        )
-        return [it for it in likeliest if it[1].entries or it[1].functions]
+        found = []
+        for call in self.calls:
+            term, callee, calls = call
+            if callee.entries or callee.functions:
+                found.append(call)
+            elif (likeliest := targets.likeliest(self, term, callee)).entries:
+                found.append((term, likeliest, calls))
+        return found
 
-    def calls_to(self, qualified: str) -> Iterator[CallSite]:
+    def calls_to(self, qualified: str) -> list[CallSite]:
         """Calls of an API function such as `net.Start`, under whatever alias."""
-        yield from self._calls_by_entry.get(qualified, ())
+        found = []
+        for term, callee, calls in self._calls_by_name.get(terms.last_name(qualified), ()):
+            if (callee.entries[0].qualified if callee.entries else term) == qualified:
+                found += calls
+        return found
 
     @cached_property
-    def _calls_by_entry(self) -> Mapping[str, list[CallSite]]:
-        found: dict[str, list[CallSite]] = {}
-        for term, callee, calls in self.calls:
-            name = callee.entries[0].qualified if callee.entries else term
-            found.setdefault(name, []).extend(calls)
+    def _calls_by_name(self) -> Mapping[str, list[tuple[str, Value, list[CallSite]]]]:
+        found = defaultdict(list)
+        for call in self.calls:
+            term, callee, _ = call
+            found[callee.entries[0].name if callee.entries else terms.last_name(term)].append(call)
         return found
 
     def engine_hook(self, event: str) -> Entry | None:
@@ -190,7 +199,10 @@ class Check(Resolver):
         owner_term, _, name = term.rpartition(".")
         if not owner_term:
             return
-        if len(self.namesakes(name)) > MAX_NAMESAKES:
+        namesakes = self.namesakes(name)
+        if not namesakes:
+            return
+        if len(namesakes) > MAX_NAMESAKES:
             # So common a name may be anything.
             yield self.source, Fact(term=terms.UNKNOWN)
             return
@@ -200,7 +212,7 @@ class Check(Resolver):
         plain = named and owner.sure
         is_object = not plain or (bool(scope.classes) and not overriding)
         is_namespace = overriding and not scope.classes and terms.is_global_path(owner_term)
-        for source, fact in self.namesakes(name):
+        for source, fact in namesakes:
             if fact.owner == terms.TABLE:
                 possible = not is_namespace and (not plain or scope.partial)
             elif not is_namespace and (is_object or not self.resolve(fact.owner).sure):
@@ -263,7 +275,11 @@ class Check(Resolver):
             if callee.count(".") > calls[0].colon
         }
 
-    def suggest(self, name: str, *pools: Lexicon | Iterable[str]) -> Suggestion | None:
+    def suggest(
+        self, name: str, *pools: Lexicon | Iterable[str], slips_only: bool = False
+    ) -> Suggestion | None:
         """For pools that grow with the workspace: a file gets a limited number of searches."""
         self._searches += 1
-        return suggest(name, *pools) if self._searches <= MAX_SEARCHES else None
+        if self._searches > MAX_SEARCHES:
+            return None
+        return suggest(name, *pools, slips_only=slips_only)

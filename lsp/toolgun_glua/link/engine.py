@@ -1,8 +1,10 @@
 """Questions about the engine's types that every check asks, answered once for each API."""
 
 import re
-from functools import cached_property
-from typing import Final
+import weakref
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import Any, Concatenate, Final, ParamSpec, TypeVar
 
 from toolgun_glua.api.model import EVENTS, TYPES, Entry
 from toolgun_glua.api.view import Api
@@ -11,14 +13,28 @@ from toolgun_glua.link.spelling import Lexicon
 STRUCTURE: Final = "Structures/"
 PRIMITIVES: Final = frozenset(("nil", "boolean", "number", "string", "table", "function", "thread"))
 _ANY: Final = frozenset(("any", "vararg", "userdata", "unknown", ""))
+_KEPT_RESULTS: Final = 8192
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Engine:
     def __init__(self, api: Api) -> None:
         self.api = api
-        self._lineages: dict[str, tuple[str, ...]] = {}
-        self._options: dict[str, tuple[str, ...]] = {}
         self._lexicons: dict[str, Lexicon] = {}
+        self._memoised: dict[object, Any] = {}
+        self.lineage = self.memoised(_lineage)
+        self.options = self.memoised(_options)
+
+    def memoised(self, compute: "Callable[Concatenate[Engine, P], T]") -> Callable[P, T]:
+        """A function of the API alone, with its results kept for as long as this API holds."""
+        if compute not in self._memoised:
+            # With no cycle, an API that has been replaced is freed at once.
+            bound = partial(compute, weakref.proxy(self))
+            self._memoised[compute] = lru_cache(_KEPT_RESULTS)(bound)
+        kept: Callable[P, T] = self._memoised[compute]
+        return kept
 
     def lexicon(self, group: str) -> Lexicon:
         if group not in self._lexicons:
@@ -32,13 +48,6 @@ class Engine:
     @cached_property
     def field_lexicon(self) -> Lexicon:
         return Lexicon(self.field_names)
-
-    def lineage(self, name: str) -> tuple[str, ...]:
-        """A type and its ancestors, nearest first."""
-        if name not in self._lineages:
-            parent = self.api.parent(name)
-            self._lineages[name] = (name, *self.lineage(parent)) if parent else (name,)
-        return self._lineages[name]
 
     def related(self, first: str, second: str) -> bool:
         """Whether a value of one type may be of the other: an `Entity` may be a `Player`."""
@@ -57,6 +66,12 @@ class Engine:
                     found.setdefault(name, []).append(entry)
         return found
 
+    def methods_named(self, name: str) -> Sequence[Entry]:
+        """What `value:name()` may be in the engine, for a value of any class or a string."""
+        of_classes = self.class_members.get(name, ())
+        of_strings = self.api.get("string.", name)
+        return (*of_classes, of_strings) if of_strings else of_classes
+
     @cached_property
     def library_members(self) -> frozenset[str]:
         """The names in all libraries."""
@@ -69,20 +84,26 @@ class Engine:
         groups = (it for it in self.api.groups() if it.startswith((STRUCTURE, EVENTS)))
         return frozenset(name for group in groups for name in self.api.members(group))
 
-    def options(self, notation: str) -> tuple[str, ...]:
-        """The alternatives of a type in the wiki's notation. `any` stands for all that is vague.
 
-        Enums become `number` and structures get their page's name. Lists keep their form.
-        """
-        if notation not in self._options:
-            parts = re.findall(r"(?:[^|<]|<[^>]*>+)+", notation) or [""]
-            self._options[notation] = tuple(dict.fromkeys(self._plain(it.strip()) for it in parts))
-        return self._options[notation]
+def _lineage(engine: Engine, name: str) -> tuple[str, ...]:
+    """A type and its ancestors, nearest first."""
+    parent = engine.api.parent(name)
+    return (name, *engine.lineage(parent)) if parent else (name,)
 
-    def _plain(self, name: str) -> str:
-        base, _, detail = name.removesuffix("}").partition("{")
-        if not detail or "<" in base:
-            return "any" if name in _ANY else name
-        if base == "table":
-            return detail if detail == "Color" else STRUCTURE + detail
-        return detail if base == "Panel" else base
+
+def _options(engine: Engine, notation: str) -> tuple[str, ...]:
+    """The alternatives of a type in the wiki's notation. `any` stands for all that is vague.
+
+    Enums become `number` and structures get their page's name. Lists keep their form.
+    """
+    parts = re.findall(r"(?:[^|<]|<[^>]*>+)+", notation) or [""]
+    return tuple(dict.fromkeys(_plain(it.strip()) for it in parts))
+
+
+def _plain(name: str) -> str:
+    base, _, detail = name.removesuffix("}").partition("{")
+    if not detail or "<" in base:
+        return "any" if name in _ANY else name
+    if base == "table":
+        return detail if detail == "Color" else STRUCTURE + detail
+    return detail if base == "Panel" else base

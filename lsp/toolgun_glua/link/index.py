@@ -11,7 +11,8 @@ from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import Fact
 
 _BY_KEY = attrgetter("key")
-_MANY_HOLDERS = 8
+_MANY_HOLDERS = 3
+_NOT_NAMES = (terms.BASE, terms.ANY_KEY)
 _NO_GLOBALS = "$#%!"
 """Keys that start with these and have no dot are functions, local tables, classes and notes."""
 
@@ -21,8 +22,10 @@ def need_for(key: str) -> str:
 
     Going by the last name keeps those records small, and errs on the side of checking again.
     """
-    name = terms.last_name(key)
-    return key if key[0] == "!" or name in (terms.BASE, terms.ANY_KEY) else name
+    if key[0] == "!":
+        return key
+    name = key.rpartition(".")[2]
+    return key if name in _NOT_NAMES else name
 
 
 class Index:
@@ -37,12 +40,15 @@ class Index:
 
     def facts(self, key: str) -> list[tuple[Source, Fact]]:
         """The list may be shared, so it must not be changed."""
-        found = self._gathered.get(key)
-        if found is None:
-            holders = self.holders.get(key, ())
-            found = [(source, fact) for source in holders for fact in source.summary.facts[key]]
-            if len(holders) > _MANY_HOLDERS:
-                self._gathered[key] = found
+        holders = self.holders.get(key, ())
+        if len(holders) > _MANY_HOLDERS and key in self._gathered:
+            return self._gathered[key]
+        found = []
+        for source in holders:
+            for fact in source.summary.facts[key]:
+                found.append((source, fact))
+        if len(holders) > _MANY_HOLDERS:
+            self._gathered[key] = found
         return found
 
     def replace(
@@ -97,7 +103,10 @@ class Index:
                 del self._children[owner]
                 self._lexicons.pop(owner, None)
             elif lexicon := self._lexicons.get(owner):
-                (lexicon.add if name in siblings else lexicon.discard)(name)
+                if name in siblings:
+                    lexicon.update([name])
+                else:
+                    lexicon.discard(name)
         return [owner + "."]
 
     def children(self, owner: str) -> Collection[str]:

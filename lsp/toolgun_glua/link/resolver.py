@@ -7,15 +7,16 @@ before, and `needs` says exactly which changes elsewhere can alter it.
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from toolgun_glua.api.model import TYPES, Entry, Param, Signature
-from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE, Engine
+from toolgun_glua.api.model import Entry, Param, Signature
+from toolgun_glua.link import provided
+from toolgun_glua.link.engine import STRUCTURE, Engine
 from toolgun_glua.link.index import Index, need_for
 from toolgun_glua.link.spelling import Lexicon
-from toolgun_glua.link.values import MISSING, UNKNOWN, Scope, Value, is_documented, union
+from toolgun_glua.link.values import MISSING, UNKNOWN, Scope, Value, distinct, is_documented, union
 from toolgun_glua.project.source import Source
-from toolgun_glua.realms import ALL
+from toolgun_glua.realms import ALL, Realms
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import RETURNS, Fact
+from toolgun_glua.summary.model import RETURNS, Fact, FunctionInfo
 
 _MAX_DEPTH: Final = 80
 _MAX_DEFINITIONS: Final = 8
@@ -28,9 +29,9 @@ _SCRIPTED_TYPES: Final = {
     "%PANEL": ("PANEL", "Panel"),
     "GM": ("GM", "SANDBOX"),
 }
+_FUNCTION: Final = ("function",)
 _STRING: Final = Value(types=("string",), sure=True)
 _NUMBER: Final = Value(types=("number",), sure=True)
-_GLOBALS: Final = Scope(("",), ("",), (), False)
 
 
 class Resolver:
@@ -39,9 +40,15 @@ class Resolver:
         self.engine = engine
         self.api = engine.api
         self.needs: set[str] = set()
+        self.of_type = engine.memoised(provided.of_type)
+        self._api_result = engine.memoised(provided.result)
+        self._api_scope = engine.memoised(provided.scope_of)
+        self._tables_of = engine.memoised(provided.tables_of)
+        everything = engine.memoised(provided.Members)(provided.GLOBALS, ())
+        self._globals = Scope(provided.GLOBALS, provided.GLOBALS, (), False, everything)
         self._values: dict[str, Value] = {terms.UNKNOWN: UNKNOWN}
         self._scopes: dict[tuple[tuple[str, ...], tuple[str, ...]], Scope] = {}
-        self._depth = 0
+        self._under_way: set[str] = set()
 
     def holders(self, key: str) -> list[Source]:
         self.needs.add(need_for(key))
@@ -60,29 +67,34 @@ class Resolver:
         return self.index.lexicon(owner)
 
     def resolve(self, term: str) -> Value:
-        value = self._values.get(term)
-        if value is None:
-            first = term[0]
-            if first == '"':
-                return _STRING
-            if first == "=":
-                return _NUMBER
-            if first == "?" or self._depth > _MAX_DEPTH:
-                return UNKNOWN
+        if term in self._values:
+            return self._values[term]
+        first, under_way = term[0], self._under_way
+        if first in '"=?':
+            return _STRING if first == '"' else _NUMBER if first == "=" else UNKNOWN
+        if term in under_way:
             # A definition that leads back to itself adds nothing but its own path.
-            self._values[term] = Value((term,)) if terms.is_path(term) else UNKNOWN
-            self._depth += 1
-            value = self._values[term] = self._compute(term)
-            self._depth -= 1
-        return value
-
-    def _compute(self, term: str) -> Value:
+            return Value((term,)) if terms.is_path(term) else UNKNOWN
+        if len(under_way) > _MAX_DEPTH:
+            return UNKNOWN
+        under_way.add(term)
         owner, _, last = term.rpartition(".")
         if not owner:
-            return self._root(term)
+            value = self._root(term)
+        elif last[0] == ":":
+            value = self._step(owner, last)
+        elif (above := self.resolve(owner)).tables or above.types:
+            value = self._member(self.scope(above), last, above.sure, above.tables)
+        else:
+            value = MISSING
+        under_way.remove(term)
+        self._values[term] = value
+        return value
+
+    def _step(self, owner: str, last: str) -> Value:
         value = self.resolve(owner)
-        if last[0] != ":":
-            return self.member(value, last)
+        if last == ":1":
+            return self._result(value, 1)
         form = last[1]
         if form == "~":
             if "function" in value.types:
@@ -109,16 +121,19 @@ class Resolver:
 
     def _root(self, term: str) -> Value:
         first = term[0]
+        if first not in "@$%#" and term != "GM":
+            return self._member(self._globals, term, True, provided.GLOBALS)
         if first == "@":
             return self.of_type(terms.unescape(term[1:]))
         if first == "$":
-            found = tuple(fact.function for _, fact in self.facts(term) if fact.function)
-            return Value(types=("function",), functions=found, sure=True)
+            found: tuple[FunctionInfo, ...] = ()
+            for source in self.holders(term):
+                for fact in source.summary.facts[term]:
+                    found += (fact.function,) if fact.function else ()
+            return Value((), _FUNCTION, (), found, True)
         if term.startswith("%FILE "):
             return self._returned_by(terms.unescape(term[6:]).lower())
-        if first in "#%" or term == "GM":
-            return Value((term,), sure=True)
-        return self.lookup(_GLOBALS, term, sure=True, direct=("",))
+        return Value((term,), sure=True)
 
     def _returned_by(self, path: str) -> Value:
         returned = self.facts(RETURNS + terms.escape(path.rpartition("/")[2]))
@@ -126,28 +141,13 @@ class Resolver:
         unique = len({source for source, _ in matching}) == 1
         return self._doubt(union([self.resolve(fact.term) for _, fact in matching if unique]))
 
-    def of_type(self, notation: str) -> Value:
-        options = self.engine.options(notation)
-        types = tuple(name for name in options if name != "any" and name != "nil")
-        if options == ("nil",):
-            types = options
-        known = all(
-            name in PRIMITIVES or name.startswith("table<") or self.engine.is_type(name)
-            for name in options
-        )
-        return Value(types=types, sure=known)
-
-    def member(self, owner: Value, name: str) -> Value:
-        if not owner.tables and not owner.types:
-            return MISSING
-        return self.lookup(self.scope(owner), name, sure=owner.sure, direct=owner.tables)
-
-    def lookup(self, scope: Scope, name: str, *, sure: bool, direct: tuple[str, ...]) -> Value:
-        entries = self._entries(scope, name)
+    def _member(self, scope: Scope, name: str, sure: bool, direct: tuple[str, ...]) -> Value:
+        """`sure` and `direct` are the certainty and the tables of the owner itself."""
+        known = scope.provided[name] if scope.libraries or scope.classes else MISSING
+        entries, realms = known.entries, known.realms
         holders = self.index.holders
         self.needs.add(name)
-        realms = 0
-        paths = []
+        paths: tuple[str, ...] = ()
         defined: dict[str, None] = {}
         for table in scope.tables:
             key = f"{table}.{name}" if table else name
@@ -157,127 +157,76 @@ class Resolver:
                         realms |= source.placement.may & fact.realms or fact.realms or ALL
                         if not (entries and self._adds_nothing(source, fact, entries)):
                             defined[fact.term] = None
-                paths.append(key)
+                paths += (key,)
             elif table in direct:
-                paths.append(key)
-        if not defined and not entries:
-            return Value(tuple(paths), realms=0)
-        values = [
-            self.resolve(term) for term in list(defined)[:_MAX_DEFINITIONS] if term != terms.NIL
-        ]
-        for entry in entries:
-            realms |= entry.realms
-            values.append(self._of_entry(entry))
-        merged = union(values)
-        if defined and merged.types != ("function",):
-            # Any code may store something else in a field, or in an alias of its table.
-            sure = sure and not merged.functions and set(defined) <= {terms.TABLE, *paths}
-        else:
-            sure = sure and merged.sure and len(defined) <= _MAX_DEFINITIONS
-        tables = () if merged.types == ("function",) else (*paths, *merged.tables)
-        return Value(
-            tuple(dict.fromkeys(tables))[:_MAX_TABLES],
-            merged.types,
-            merged.entries,
-            merged.functions,
-            sure,
-            realms,
-            bool(defined),
-        )
+                paths += (key,)
+        if defined:
+            return self._defined(list(defined), known, paths, sure, realms)
+        if not entries:
+            return Value(paths, realms=0)
+        tables = () if known.types == _FUNCTION else paths[:_MAX_TABLES]
+        return Value(tables, known.types, entries, (), sure and known.sure, realms)
 
-    def _adds_nothing(self, source: Source, fact: Fact, entries: list[Entry]) -> bool:
+    def _defined(
+        self, defined: list[str], known: Value, paths: tuple[str, ...], sure: bool, realms: Realms
+    ) -> Value:
+        """A member that the workspace has `defined`, and that may be `known` to the API too."""
+        values = []
+        for term in defined[:_MAX_DEFINITIONS]:
+            if term != terms.NIL:
+                values.append(self.resolve(term))
+        merged = union([*values, known] if known.entries else values)
+        if merged.types == _FUNCTION:
+            sure = sure and merged.sure and len(defined) <= _MAX_DEFINITIONS
+            return Value((), _FUNCTION, merged.entries, merged.functions, sure, realms, True)
+        # Any code may store something else in a field, or in an alias of its table.
+        sure = sure and not merged.functions and {terms.TABLE, *paths}.issuperset(defined)
+        tables = distinct(paths + merged.tables)[:_MAX_TABLES]
+        return Value(tables, merged.types, merged.entries, merged.functions, sure, realms, True)
+
+    def _adds_nothing(self, source: Source, fact: Fact, entries: tuple[Entry, ...]) -> bool:
         if not source.place.stock:
             return False
         functions = self.resolve(fact.term).functions
         return all(is_documented(source, it, entries) for it in functions)
 
-    def _entries(self, scope: Scope, name: str) -> list[Entry]:
-        found = [entry for group in scope.libraries if (entry := self.api.get(group, name))]
-        if (
-            scope is _GLOBALS
-            and not found
-            and name[0] == "D"
-            and (panel := self.api.get(TYPES, name))
-        ):
-            # `derma.DefineControl` keeps each control's table in a global of its name.
-            found.append(
-                Entry(
-                    "", name, "value", panel.source, panel.realms, type=name, address=panel.address
-                )
-            )
-        if scope.classes and (named := self.engine.class_members.get(name)):
-            by_class = {entry.group[:-1]: entry for entry in named}
-            lineage = self.engine.lineage
-            ancestors = dict.fromkeys(it for start in scope.classes for it in lineage(start))
-            found += (by_class.pop(it) for it in ancestors if it in by_class)
-            found += (
-                entry
-                for owner, entry in by_class.items()
-                if any(start in lineage(owner) for start in scope.classes)
-            )
-        return found
-
-    def _of_entry(self, entry: Entry) -> Value:
-        if entry.kind == "library" or entry.qualified + "." in self.api.groups():
-            return Value(types=(entry.qualified + ".",), entries=(entry,), sure=True)
-        if entry.kind == "value":
-            typed = self.of_type(entry.type)
-            # NULL stands in for any object that is not there yet.
-            sure = typed.sure and entry.name != "NULL"
-            return Value(types=typed.types, entries=(entry,), sure=sure)
-        return Value(types=("function",), entries=(entry,), sure=True)
-
     def scope(self, value: Value) -> Scope:
         key = value.tables, value.types
-        if key not in self._scopes:
-            self._scopes[key] = Scope(value.tables, (), (), True)
-            self._scopes[key] = self._build_scope(list(value.tables), list(value.types))
-        return self._scopes[key]
+        scope = self._scopes.get(key)
+        if scope is None:
+            self._scopes[key] = Scope(value.tables, (), (), True, {})
+            scope = self._scopes[key] = self._build_scope(list(value.tables), list(value.types))
+        return scope
 
     def _build_scope(self, tables: list[str], types: list[str]) -> Scope:
         """Both lists grow while they are read, until every base has been followed."""
-        libraries: list[str] = []
-        classes: list[str] = []
         partial = False
         done_tables = done_types = 0
-        while (done_tables < len(tables) or done_types < len(types)) and done_tables < _MAX_TABLES:
+        while done_tables < _MAX_TABLES:
             if done_tables < len(tables):
-                for base in self._bases(tables[done_tables]):
+                for base in self._bases_of(tables[done_tables]):
                     partial |= not base.types and (not base.tables or not base.realms)
                     _extend(tables, base.tables)
                     _extend(types, base.types)
                 done_tables += 1
-                continue
-            name = types[done_types]
-            done_types += 1
-            if name == "string":
-                libraries.append("string.")
-                _extend(tables, ["string"])
-            elif name.endswith("."):
-                libraries.append(name)
-                _extend(tables, [name[:-1]])
-            elif name.startswith(STRUCTURE):
-                libraries.append(name + ":")
-            elif name not in PRIMITIVES and "<" not in name:
-                if self.engine.is_type(name):
-                    classes.append(name)
-                _extend(tables, (terms.of_class("META", it) for it in self.engine.lineage(name)))
-        # `Panel` as a mere ancestor must not bring in the methods of every other panel.
-        narrowest = [
-            name
-            for name in classes
-            if not any(
-                other != name and name in self.engine.lineage(other) and not other.isupper()
-                for other in classes
-            )
-        ]
+            elif done_types < len(types):
+                _extend(tables, self._tables_of(types[done_types]))
+                done_types += 1
+            else:
+                break
         partial |= done_tables < len(tables)
-        return Scope(tuple(tables), tuple(libraries), tuple(narrowest), partial)
+        of_api = self._api_scope(tuple(types[:done_types]))
+        return Scope(tuple(tables), of_api.libraries, of_api.classes, partial, of_api.provided)
 
-    def _bases(self, table: str) -> list[Value]:
-        bases = [self.resolve(fact.term) for _, fact in self.facts(f"{table}.{terms.BASE}")]
+    def _bases_of(self, table: str) -> list[Value]:
+        key = f"{table}.{terms.BASE}"
+        self.needs.add(key)
+        found = self.index.facts(key) if key in self.index.holders else ()
+        bases = [self.resolve(fact.term) for _, fact in found] if found else []
+        if "." in table or (table[0] != "%" and table != "GM"):
+            return bases
         kind, _, name = table.partition(" ")
-        if "." in table or (kind not in _SCRIPTED_TYPES and kind != "%META"):
+        if kind not in _SCRIPTED_TYPES and kind != "%META":
             return bases
         name = terms.unescape(name)
         if kind == "%META" or (kind == "%PANEL" and self.engine.is_type(name)):
@@ -294,12 +243,7 @@ class Resolver:
         return bases
 
     def _result(self, callee: Value, position: int) -> Value:
-        values = []
-        for entry in callee.entries:
-            values += [
-                self.of_type(it.returns[position - 1]) if position <= len(it.returns) else UNKNOWN
-                for it in entry.signatures
-            ] or [UNKNOWN]
+        values = [self._api_result(callee.entries, position)] if callee.entries else []
         for function in callee.functions:
             options = function.returns[position - 1] if position <= len(function.returns) else ()
             values += (self.resolve(term) for term in options if term != terms.NIL)
@@ -344,4 +288,6 @@ def _param_at(signature: Signature, position: int) -> Param | None:
 
 
 def _extend(items: list[str], more: Iterable[str]) -> None:
-    items += [item for item in dict.fromkeys(more) if item not in items]
+    for item in more:
+        if item not in items:
+            items.append(item)

@@ -1,6 +1,7 @@
 """Deciding whether a name is a slip for another."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -10,94 +11,10 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z0-9_]+|[0-9]+")
 
 _UNNUMBERED = re.compile(r"[0-9_]")
 _SHORT_WORDS = frozenset(
-    [
-        "get",
-        "set",
-        "net",
-        "is",
-        "in",
-        "on",
-        "of",
-        "to",
-        "no",
-        "id",
-        "ip",
-        "dt",
-        "nw",
-        "ent",
-        "end",
-        "top",
-        "pos",
-        "ang",
-        "min",
-        "max",
-        "mid",
-        "mix",
-        "mip",
-        "in",
-        "out",
-        "put",
-        "cut",
-        "add",
-        "all",
-        "row",
-        "raw",
-        "key",
-        "ray",
-        "read",
-        "lead",
-        "head",
-        "load",
-        "real",
-        "left",
-        "lift",
-        "last",
-        "list",
-        "next",
-        "text",
-        "test",
-        "nest",
-        "rest",
-        "size",
-        "side",
-        "slide",
-        "name",
-        "game",
-        "time",
-        "type",
-        "tile",
-        "title",
-        "mode",
-        "model",
-        "move",
-        "node",
-        "code",
-        "load",
-        "lock",
-        "block",
-        "clock",
-        "hit",
-        "hint",
-        "bit",
-        "fit",
-        "int",
-        "init",
-        "uint",
-        "sv",
-        "cl",
-        "sh",
-        "up",
-        "ui",
-        "x",
-        "y",
-        "z",
-        "r",
-        "g",
-        "b",
-        "a",
-        "w",
-        "h",
-    ]
+    """get set net is in on of to no id ip dt nw ent end top pos ang min max mid mix mip out put cut
+    add all row raw key ray read lead head load real left lift last list next text test nest rest
+    size side slide name game time type tile title mode model move node code lock block clock hit
+    hint bit fit int init uint sv cl sh up ui x y z r g b a w h""".split()  # noqa: SIM905
 )
 """Words that often stand one letter apart in two real names."""
 
@@ -119,14 +36,15 @@ class Lexicon:
     """Names in lower case and by length, so that a search among many is quick."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._by_length: dict[int, dict[str, str]] = {}
-        for name in names:
-            self.add(name)
+        self._by_length: defaultdict[int, dict[str, str]] = defaultdict(dict)
+        self.update(names)
 
-    def add(self, name: str) -> None:
-        if name[:1].isidentifier() or not name.isascii():
-            lower = name.lower()
-            self._by_length.setdefault(len(lower), {})[name] = lower
+    def update(self, names: Iterable[str]) -> None:
+        by_length = self._by_length
+        for name in names:
+            if name[:1].isidentifier() or not name.isascii():
+                lower = name.lower()
+                by_length[len(lower)][name] = lower
 
     def discard(self, name: str) -> None:
         self._by_length.get(len(name.lower()), {}).pop(name, None)
@@ -145,11 +63,15 @@ class Lexicon:
                     yield found, distance
 
 
-def suggest(name: str, *pools: Lexicon | Iterable[str]) -> Suggestion | None:
-    """The likeliest intended name. Earlier pools win ties."""
+def suggest(
+    name: str, *pools: Lexicon | Iterable[str], slips_only: bool = False
+) -> Suggestion | None:
+    """The likeliest intended name. Earlier pools win ties. Slips are quicker to find."""
+    if len(name) < 3:
+        return None
     from rapidfuzz.distance import OSA
 
-    reach = 1 if len(name) < 5 else 2 if len(name) < 12 else 3
+    reach = 1 if slips_only or len(name) < 5 else 2 if len(name) < 12 else 3
     lexicons = (pool if isinstance(pool, Lexicon) else Lexicon(pool) for pool in pools)
     ranked = [
         (
@@ -163,10 +85,10 @@ def suggest(name: str, *pools: Lexicon | Iterable[str]) -> Suggestion | None:
         for candidate, distance in lexicon.near(name, reach)
         if candidate != name
     ]
-    if not ranked or len(name) < 3:
+    if not ranked:
         return None
     doubtful, distance, _, _, best = min(ranked)
-    return Suggestion(best, not doubtful, distance)
+    return None if doubtful and slips_only else Suggestion(best, not doubtful, distance)
 
 
 def _marks(name: str) -> list[str]:

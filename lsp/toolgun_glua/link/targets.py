@@ -67,8 +67,7 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
             return None
         if by_name_alone and (not is_distinctive(name) or check.is_generated(name)):
             return None
-        entries += check.engine.class_members.get(name, ())
-        entries += filter(None, [check.api.get("string.", name)])
+        entries += check.engine.methods_named(name)
     elif (owner.sure and not callee.sure) or (
         check.scope(owner).classes and TESTS + name in check.source.summary.facts
     ):

@@ -1,6 +1,6 @@
 """What a term turns out to be."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Final
 
 from msgspec import Struct
@@ -28,7 +28,7 @@ class Value(Struct, frozen=True, eq=False):
     """Whether the workspace defines that name."""
 
 
-class Scope(Struct, frozen=True):
+class Scope(Struct, frozen=True, eq=False):
     """Everywhere that a value's members may come from."""
 
     tables: tuple[str, ...]
@@ -37,6 +37,8 @@ class Scope(Struct, frozen=True):
     classes: tuple[str, ...]
     partial: bool
     """Whether it also inherits from something unknown."""
+    provided: Mapping[str, Value]
+    """What the API has there under any name."""
 
 
 UNKNOWN: Final = Value()
@@ -46,13 +48,20 @@ MISSING: Final = Value(realms=0)
 def union(values: Sequence[Value]) -> Value:
     if len(values) < 2:
         return values[0] if values else UNKNOWN
-    return Value(
-        tuple(dict.fromkeys(path for value in values for path in value.tables)),
-        tuple(dict.fromkeys(name for value in values for name in value.types)),
-        tuple(entry for value in values for entry in value.entries),
-        tuple(function for value in values for function in value.functions),
-        all(value.sure for value in values),
-    )
+    first, *rest = values
+    tables, types, entries, functions = first.tables, first.types, first.entries, first.functions
+    sure = first.sure
+    for value in rest:
+        tables += value.tables
+        types += value.types
+        entries += value.entries
+        functions += value.functions
+        sure &= value.sure
+    return Value(distinct(tables), distinct(types), entries, functions, sure)
+
+
+def distinct(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names)) if len(names) > 1 else names
 
 
 def is_documented(source: Source, function: FunctionInfo, entries: Sequence[Entry]) -> bool:

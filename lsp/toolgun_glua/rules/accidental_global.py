@@ -46,11 +46,9 @@ def _check(check: Check) -> Iterator[Finding]:
             continue
         for offset in writers.values():
             if not any(start <= offset < end for start, end in body.sandboxes):
-                suggestion = suggest(name, check.locals_at(offset))
+                suggestion = suggest(name, check.locals_at(offset), slips_only=True)
                 end = offset + len(name)
-                hint, fixes = did_you_mean(
-                    suggestion if suggestion and suggestion.slip else None, offset, end
-                )
+                hint, fixes = did_you_mean(suggestion, offset, end)
                 message = f"`{name}` becomes a global here.{hint or ' Declare it with `local`.'}"
                 yield Finding(offset, end, RULE.name, "warning", message, fixes)
 

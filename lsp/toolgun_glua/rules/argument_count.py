@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.api.model import Entry, Param
@@ -23,6 +22,7 @@ from toolgun_glua.text import count
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
+    from toolgun_glua.link.engine import Engine
 
 _ANY_NUMBER: Final = 1 << 20
 
@@ -35,38 +35,44 @@ _Arity = tuple[int, int]
 
 
 def _check(check: Check) -> Iterator[Finding]:
+    documented = check.engine.memoised(_documented)
+
+    def arities_of(callee: Value) -> tuple[_Arity, ...]:
+        found = documented(callee.entries) if callee.entries else ()
+        for it in callee.functions:
+            found += ((it.required, _ANY_NUMBER if it.vararg else len(it.params)),)
+        return found
+
     for term, callee, calls in check.known_calls:
-        arities = _arities(check, callee)
-        suspects = [
-            it for it in calls if not _fits(check, it, arities) and (it.colon or callee.realms)
-        ]
+        arities, suspects = arities_of(callee), []
+        for call in calls:
+            if (call.colon or callee.realms) and not _fits(check, call, arities):
+                suspects.append(call)
         if suspects and (every := targets.possible(check, term, callee)):
-            arities = _arities(check, every)
+            arities = tuple(set(arities_of(every)))
             for call in suspects:
                 if check.realms(call.context)[0] and not _fits(check, call, arities):
                     yield _finding(term, every, arities, call)
 
 
-def _arities(check: Check, callee: Value) -> list[_Arity]:
-    found = [(it.required, _ANY_NUMBER if it.vararg else len(it.params)) for it in callee.functions]
-    for entry in callee.entries:
-        is_panel = entry.kind == "method" and check.engine.lineage(entry.group[:-1])[-1] == "Panel"
-        found += _documented(entry, is_panel)
-    return list(dict.fromkeys(found))
+def _documented(engine: Engine, entries: tuple[Entry, ...]) -> tuple[_Arity, ...]:
+    return tuple({arity for entry in entries for arity in _of_entry(engine, entry)})
 
 
-@lru_cache(maxsize=4096)
-def _documented(entry: Entry, is_panel: bool) -> list[_Arity]:
+def _of_entry(engine: Engine, entry: Entry) -> list[_Arity]:
+    is_panel = entry.kind == "method" and engine.lineage(entry.group[:-1])[-1] == "Panel"
     own = targets.takes_self(entry)
     # The pages of old aliases often point to the new name and list no arguments.
     if not entry.signatures or (entry.deprecated is not None and not entry.signatures[0].params):
         return [(0, _ANY_NUMBER)]
     found = []
     for signature in entry.signatures:
-        params = signature.params
-        needed = [position for position, param in enumerate(params) if _is_needed(param, position)]
-        # What may be nil must still be written when a needed argument follows it.
-        least = sum(not param.optional for param in params[: max(needed, default=-1) + 1])
+        params, least, written = signature.params, 0, 0
+        for position, param in enumerate(params):
+            # What may be nil must still be written when a needed argument follows it.
+            written += not param.optional
+            if _is_needed(param, position):
+                least = written
         if entry.kind == "hook" or is_panel or entry.name.startswith("Derma_"):
             # These are written in Lua and tolerate much that the wiki does not mark as optional.
             least = min(least, entry.name.startswith("Set"))
@@ -91,7 +97,7 @@ def _is_needed(param: Param, position: int) -> bool:
     return not position or not (param.type in ("any", "table") or _OMISSIBLE.search(param.name))
 
 
-def _fits(check: Check, call: CallSite, arities: list[_Arity]) -> bool:
+def _fits(check: Check, call: CallSite, arities: tuple[_Arity, ...]) -> bool:
     given = len(call.args) + call.colon
     for least, most in arities:
         if given <= most:
@@ -104,7 +110,7 @@ def _fits(check: Check, call: CallSite, arities: list[_Arity]) -> bool:
     return False
 
 
-def _finding(term: str, callee: Value, arities: list[_Arity], call: CallSite) -> Finding:
+def _finding(term: str, callee: Value, arities: tuple[_Arity, ...], call: CallSite) -> Finding:
     given = len(call.args)
     least = max(min(least for least, _ in arities) - call.colon, 0)
     most = max(most for _, most in arities) - call.colon

@@ -7,13 +7,13 @@ locals that hold them. Numbers and strings pass for each other where Lua convert
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Final
 
-from toolgun_glua.api.model import Param
+from toolgun_glua.api.model import Entry, Param
 from toolgun_glua.findings import Finding
 from toolgun_glua.link import targets
-from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE
+from toolgun_glua.link.engine import PRIMITIVES, STRUCTURE, Engine
 from toolgun_glua.link.values import Value
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
@@ -29,100 +29,105 @@ _TEXT: Final = "text"
 """A string that cannot be read as a number."""
 _EITHER: Final = re.compile(r" or |[a-z]Or[A-Z]|^[dD]efault|^fallback")
 _ALSO_BY_NAME: Final = re.compile(r"(?i)id$|type|sequence|index|name|ammo|flex|pose|bone|level")
-_Form = tuple[tuple[Param, ...], bool]
-"""One way to call: the parameters, and whether a `self` comes before them."""
+_Form = tuple[list[tuple[int, Param]], int]
+"""One way to call: the parameters that refuse something, each with its position, and how many
+arguments it takes for these positions to be sure. Both count `self`."""
 
 
 def _check(check: Check) -> Iterator[Finding]:
+    documented = check.engine.memoised(_documented)
     for term, callee, calls in check.known_calls:
-        forms = _forms(callee)
+        forms = _forms(check, callee) if callee.functions else documented(callee.entries)
         for call in calls if forms else ():
-            if call.args and _misfit(check, forms, call) and (call.colon or callee.realms):
+            if call.args and (call.colon or callee.realms) and _misfit(check, forms, call):
                 every = targets.possible(check, term, callee)
                 if every and check.realms(call.context)[0]:
                     yield from _report(check, term, every, call)
 
 
-def _forms(callee: Value) -> list[_Form]:
+def _forms(check: Check, callee: Value) -> list[_Form]:
     """Empty when any target takes anything."""
     forms: list[_Form] = []
     for function in callee.functions:
         if not function.types:
             return []
         typed = zip(function.params, function.types, strict=True)
-        forms.append(
-            (tuple(Param(name, kind or "any", optional=True) for name, kind in typed), False)
-        )
-    for entry in callee.entries:
+        forms.append(_form([Param(name, kind or "any", optional=True) for name, kind in typed]))
+    documented = check.engine.memoised(_documented)(callee.entries)
+    return forms + documented if documented or not callee.entries else []
+
+
+def _documented(_: Engine, entries: tuple[Entry, ...]) -> list[_Form]:
+    forms: list[_Form] = []
+    for entry in entries:
         if not entry.signatures or entry.kind == "hook":
             return []
-        forms += ((it.params, targets.takes_self(entry)) for it in entry.signatures)
-    return forms
+        forms += [_form(it.params, targets.takes_self(entry)) for it in entry.signatures]
+    return forms if all(picky for picky, _ in forms) else []
+
+
+def _form(params: Sequence[Param], with_self: bool = False) -> _Form:
+    picky = []
+    for position, param in enumerate(params, with_self):
+        if param.type == "vararg":
+            break
+        if param.type not in ("any", "boolean"):
+            picky.append((position, param))
+    # An optional parameter in the middle may be left out, which shifts the rest.
+    return picky, len(params) + with_self if params and not params[-1].optional else 0
 
 
 def _misfit(check: Check, forms: list[_Form], call: CallSite) -> tuple[int, Param] | None:
     """The latest argument at which a form fails, if all of them do."""
-    worst = None
-    for params, with_self in forms:
-        failure = None
-        for index, term in enumerate(call.args):
-            position = index + call.colon - with_self
-            if position >= len(params) or (position >= 0 and params[position].type == "vararg"):
-                break
-            term = term.removeprefix(terms.FALLBACK)
-            if position >= 0 and term[0] != "?" and not _accepts(check, params[position], term):
-                failure = index, params[position]
-                break
-        # An optional parameter in the middle may be left out, which shifts the rest.
-        if failure is None or (
-            len(call.args) + call.colon - with_self < len(params) and not params[-1].optional
-        ):
+    worst, args, colon = None, call.args, call.colon
+    given = len(args) + colon
+    for picky, least in forms:
+        if given < least:
             return None
-        worst = max(worst or failure, failure, key=lambda it: it[0])
+        for position, param in picky:
+            if colon <= position < given and not _accepts(check, param, args[position - colon]):
+                if worst is None or position - colon > worst[0]:
+                    worst = position - colon, param
+                break
+        else:
+            return None
     return worst
 
 
 def _accepts(check: Check, param: Param, term: str) -> bool:
-    given: tuple[str, ...]
-    if term[0] == '"':
-        given = (
-            ("string",)
-            if NUMBER.fullmatch(terms.unescape(term[1:]).strip().lstrip("-"))
-            else (_TEXT,)
-        )
-    else:
-        value = check.resolve(term)
-        if not value.sure or not value.types:
-            return True
-        given = value.types
-    if param.type in given or _EITHER.search(param.name):
+    if term[0] == "?":
+        return not term.startswith(terms.FALLBACK) or _accepts(check, param, term[2:])
+    value = check.resolve(term)
+    given = value.types
+    if not value.sure or not given or param.type in given or _EITHER.search(param.name):
         return True
-    wanted = _options(check, param.type)
-    return not all(
-        _clash(_family(check, a), _family(check, b), param) for a in given for b in wanted
-    )
+    if term[0] == '"' and not NUMBER.fullmatch(terms.unescape(term[1:]).strip().lstrip("-")):
+        given = (_TEXT,)
+    family = check.engine.memoised(_family)
+    for wanted in _options(check, param.type):
+        for name in given:
+            if not _clash(family(name), family(wanted), param):
+                return True
+    return False
 
 
 def _options(check: Check, notation: str, aliases: int = 0) -> list[str]:
     """The alternatives of a type, with what each `---@alias` stands for."""
     found = []
     for name in check.engine.options(notation):
-        is_own = (
-            name not in PRIMITIVES and not check.engine.is_type(name) and aliases < _MAX_ALIASES
-        )
-        meanings = check.facts(ALIASES + terms.escape(name)) if is_own else []
-        found += [
-            option
-            for _, fact in meanings
-            for option in _options(check, terms.unescape(fact.term[1:]), aliases + 1)
-        ] or [name]
+        meanings = check.facts(ALIASES + terms.escape(name)) if name not in PRIMITIVES else []
+        if not meanings or check.engine.is_type(name) or aliases == _MAX_ALIASES:
+            found.append(name)
+            continue
+        for _, fact in meanings:
+            found += _options(check, terms.unescape(fact.term[1:]), aliases + 1)
     return list(dict.fromkeys(found))
 
 
-def _family(check: Check, name: str) -> str:
+def _family(engine: Engine, name: str) -> str:
     if name.startswith(("table<", STRUCTURE)) or name == "Color":
         return "table"
-    return check.engine.lineage(name)[-1]
+    return engine.lineage(name)[-1]
 
 
 def _clash(given: str, wanted: str, param: Param) -> bool:
@@ -141,7 +146,7 @@ def _clash(given: str, wanted: str, param: Param) -> bool:
 
 
 def _report(check: Check, term: str, callee: Value, call: CallSite) -> Iterator[Finding]:
-    forms = _forms(callee)
+    forms = _forms(check, callee)
     if forms and (misfit := _misfit(check, forms, call)):
         index, param = misfit
         given = " or ".join(

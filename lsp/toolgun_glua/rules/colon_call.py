@@ -29,32 +29,31 @@ _CLASS_TABLES: Final = ("baseclass", "base", "__index", "meta", "super", "table"
 
 
 def _check(check: Check) -> Iterator[Finding]:
-    objects = {call.receiver for _, _, calls in check.calls for call in calls if call.colon}
+    objects = {call.receiver for _, _, calls in check.calls for call in calls if call.colon} - {""}
     for term, callee, calls in check.calls:
-        also_with_dot = any(not it.colon and it.first != it.receiver for it in calls)
+        # `_G.name` is a global, with no owner.
+        if "." not in term:
+            continue
+        is_library_call = bool(callee.entries) and callee.entries[0].kind == "function"
         for call in calls:
-            # `_G.name` is a global, with no owner.
-            if not call.mark or "." not in term:
+            if not call.mark:
                 continue
             if call.colon:
-                mistaken = _is_function(check, term, callee, call, also_with_dot)
+                mistaken = _is_function(check, term, callee, call, calls)
             else:
-                mistaken = not (callee.entries and callee.entries[0].kind == "function") and (
-                    _is_method(
-                        check, term, callee, call, bool(call.receiver) and call.receiver in objects
-                    )
-                )
+                is_object = call.receiver in objects
+                mistaken = not is_library_call and _is_method(check, term, callee, call, is_object)
             if mistaken and check.realms(call.context)[0]:
                 yield _finding(term if terms.is_global_path(term) else terms.last_name(term), call)
 
 
 def _is_function(
-    check: Check, term: str, callee: Value, call: CallSite, also_with_dot: bool
+    check: Check, term: str, callee: Value, call: CallSite, alike: list[CallSite]
 ) -> bool:
     """Whether a call with `:` reaches a function that expects no `self`."""
     if call.first == "self" and call.receiver.endswith("BaseClass"):
         return True
-    if not callee.entries and not callee.functions:
+    if not (callee.entries or callee.functions) or ".:" in term:
         return False
     owner_term = term.rpartition(".")[0]
     if not terms.is_path(owner_term) or any(map(targets.takes_self, callee.entries)):
@@ -69,7 +68,7 @@ def _is_function(
         if first in _NAMES_FOR_SELF or (first and first in owner_name) or not first:
             return False
         if function.vararg or len(call.args) < len(function.params):
-            return also_with_dot or (
+            return any(not it.colon and it.first != it.receiver for it in alike) or (
                 terms.is_global_path(owner_term)
                 and call.receiver != "self"
                 and _only_functions(check, owner_term)

@@ -48,7 +48,9 @@ def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[F
     other = SHARED & ~realm
     receivers = [it for it in messages.named(name, RECEIVE) if it.realms & other]
     senders = [it for it in messages.named(name, START) if it.realms & realm]
-    if not receivers or not senders:
+    # A fault is reported at the receiver, or at a sender when another one suits the receiver.
+    reporting = receivers + senders if len(senders) > 1 else receivers
+    if not (receivers and senders and any(it.source is messages.check.source for it in reporting)):
         return
     handlers = [messages.handler(it) for it in receivers]
     reader = Stream(messages, other, reading=True)

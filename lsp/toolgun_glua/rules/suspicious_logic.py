@@ -84,8 +84,8 @@ def _comparison(node: Binary, text: str) -> Iterator[Finding]:
         if type(right) is Constant and right.word != "...":
             yield _finding(node, f"`type` returns a string, never `{right.word}`.")
         elif type(right) is String and right.value not in _TYPE_NAMES:
-            meant = suggest(right.value, _TYPE_NAMES)
-            if meant and meant.slip:
+            meant = suggest(right.value, _TYPE_NAMES, slips_only=True)
+            if meant:
                 yield _finding(right, f'`type` never returns this. Did you mean `"{meant.name}"`?')
     elif node.op in _ORDER and _source(left, text) == _source(right, text) and _is_pure(left):
         # `x ~= x` is the usual test for NaN, so only order comparisons count.

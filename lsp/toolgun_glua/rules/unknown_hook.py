@@ -49,15 +49,14 @@ def _defined(check: Check, member: str) -> Iterator[Finding]:
         return
     classes = check.scope(check.resolve(owner)).classes
     hooks = [
-        check.api.members(f"{it}:")
+        check.engine.lexicon(f"{it}:")
         for start in classes
         for it in check.engine.lineage(start)
         if it.isupper()
     ]
-    meant = suggest(name, *hooks)
+    meant = suggest(name, *hooks, slips_only=True)
     if (
         meant
-        and meant.slip
         and name[0].isupper()
         and not check.holders(f"{owner}.{meant.name}")
         and not any(terms.last_name(term) == name for term in check.body.reads)
@@ -95,11 +94,11 @@ def _meant(check: Check, event: str) -> Suggestion | None:
     engine = [*check.api.members("GM:"), *check.api.members("SANDBOX:")]
     wrapped = []
     if events.has_running_wrapper(check):
-        near = check.suggest(event, check.lexicon(SPELLS[:-1]))
-        if near and near.slip and events.is_run_by_wrapper(check, near.name):
+        near = check.suggest(event, check.lexicon(SPELLS[:-1]), slips_only=True)
+        if near and events.is_run_by_wrapper(check, near.name):
             wrapped.append(near.name)
-    suggestion = check.suggest(event, engine, check.event_names, wrapped, check.api.members(EVENTS))
-    slip = suggestion if suggestion and suggestion.slip else None
+    pools = engine, check.event_names, wrapped, check.engine.lexicon(EVENTS)
+    slip = check.suggest(event, *pools, slips_only=True)
     if (slip and slip.name[0].isupper()) or not check.api.complete:
         return slip
     return _cut_short(event, engine) or slip

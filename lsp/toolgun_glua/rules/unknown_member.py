@@ -62,12 +62,8 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
         called or scope.libraries or len(flat) > 3 or len(check.holders(TESTS + name)) > 1
     ):
         return
-    suggestion = check.suggest(name, *_members(check, scope))
-    slip = (
-        suggestion is not None
-        and suggestion.slip
-        and (called or closed or _is_field_slip(name, suggestion))
-    )
+    suggestion = check.suggest(name, *_members(check, scope), slips_only=True)
+    slip = suggestion is not None and (called or closed or _is_field_slip(name, suggestion))
     if not slip and not closed and not check.namesakes(name):
         anywhere = _anywhere(check, name, called)
         if anywhere and (
@@ -79,6 +75,7 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
         certain and (called or (terms.is_global_path(owner_term) and not scope.libraries))
     ):
         return
+    suggestion = suggestion or check.suggest(name, *_members(check, scope))
     label = _label(owner_term, owner, scope)
     noun = "method" if as_method else "function" if called else "field"
     problem = (
@@ -100,8 +97,7 @@ def _anywhere(check: Check, name: str, called: bool) -> Suggestion | None:
         if called
         else (engine.field_lexicon,)
     )
-    suggestion = check.suggest(name, check.lexicon(NAMED[:-1]), *known)
-    return suggestion if suggestion and suggestion.slip else None
+    return check.suggest(name, check.lexicon(NAMED[:-1]), *known, slips_only=True)
 
 
 def _is_field_slip(name: str, suggestion: Suggestion) -> bool:
@@ -129,11 +125,7 @@ def _in_engine(check: Check, scope: Scope, name: str, *, by_name: bool) -> bool:
     if by_name and not any(group.endswith(".") for group in scope.libraries):
         groups += ("Entity:", "Player:", "Weapon:", "Panel:")
         engine = check.engine
-        if (
-            name in engine.class_members
-            or name in engine.field_names
-            or check.api.get("string.", name)
-        ):
+        if engine.methods_named(name) or name in engine.field_names:
             return True
     return any(check.api.foreign(group, name) for group in groups)
 

@@ -92,7 +92,7 @@ def step(term: str, suffix: str) -> str:
 
 
 def last_name(term: str) -> str:
-    return term[term.rfind(".") + 1 :]
+    return term.rpartition(".")[2]
 
 
 def given_name(root: str) -> str:
