@@ -15,6 +15,7 @@ from toolgun_glua.summary.model import (
     RETURNS,
     SETS_CLASS,
     SPELLS,
+    TESTS,
     TEXT,
     USES,
     Body,
@@ -32,6 +33,8 @@ from toolgun_glua.syntax.tree import Tree
 from toolgun_glua.text import MAX_SIZE, TOO_LARGE, portable
 
 _MAX_NAME: Final = 64
+_PLAIN: Final = Fact()
+_TESTED_MEMBER: Final = Fact(owner=".")
 _BODY_DECODER: Final = msgspec.msgpack.Decoder(Body)
 _NUMBERS_DECODER: Final = msgspec.msgpack.Decoder(list[int])
 
@@ -74,10 +77,9 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
     if not text:
         walker.note(EMPTY)
     for name in sorted(tree.assigned_globals & walker.roots.keys()):
-        walker.facts[SETS_CLASS + name][Fact()] = None
+        walker.add(SETS_CLASS + name, Fact())
     walker.note(TEXT + identity.tag, f"={zlib.crc32(text.encode(errors='replace'))}")
-    facts = {key: list(found) for key, found in walker.facts.items()}
-    return Summary(facts, walker.loads, msgspec.msgpack.encode(body)), tree
+    return Summary(walker.facts, walker.loads, msgspec.msgpack.encode(body)), tree
 
 
 def refusal(reason: str) -> Summary:
@@ -106,20 +108,20 @@ def mentions_of(summary: Summary, endings: tuple[str, ...]) -> Mentions:
 
 
 def _finish_facts(walker: Walker) -> None:
-    facts, plain = walker.facts, Fact()
-    for term in walker.passed:
+    for term in filter(terms.is_path, walker.passed):
         walker.open(term)
-    for term in walker.reads:
-        if "." not in term:
-            facts[USES + term][plain] = None
-    loaded = {load.pattern for load in walker.loads}
-    for text in sorted(walker.spelled):
-        if text.endswith(".lua"):
-            if text not in loaded:
-                walker.loads.append(Load("mention", text, 0, False))
-                walker.load_spans.append((0, 0))
-        elif len(text) <= _MAX_NAME and NAME.fullmatch(text):
-            facts[SPELLS + text][plain] = None
+    for term in walker.tested:
+        _, dot, name = term.rpartition(".")
+        if name[:1].isidentifier() and term[0] not in '"=':
+            walker.add(TESTS + name, _TESTED_MEMBER if dot else _PLAIN)
+    keys = [USES + term for term in walker.reads if "." not in term]
+    keys += [SPELLS + it for it in filter(NAME.fullmatch, walker.spelled) if len(it) <= _MAX_NAME]
+    # These are a third of all keys, and no list of facts is ever changed, so they share one.
+    walker.facts.update(dict.fromkeys(keys, [_PLAIN]))  # noqa: RUF024
+    paths = {text for text in walker.spelled if text.endswith(".lua")}
+    for text in sorted(paths - {load.pattern for load in walker.loads}):
+        walker.loads.append(Load("mention", text, 0, False))
+        walker.load_spans.append((0, 0))
     for options in results(walker.returned)[:1]:
         for term in options:
             walker.note(RETURNS + terms.escape(walker.identity.name), term)

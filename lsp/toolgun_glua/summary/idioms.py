@@ -11,8 +11,6 @@ from toolgun_glua.summary.model import (
     FUNCTION_SHIFT,
     RUNS_HOOK,
     SANDBOXES,
-    TESTS,
-    Fact,
     FunctionInfo,
 )
 from toolgun_glua.summary.recorder import Recorder
@@ -42,7 +40,7 @@ _NETWORK_TYPES: Final = {
 def apply(recorder: Recorder, call: Call, callee: str, colon: bool, args: list[str]) -> str:
     """Record what a call does besides calling, and return the term of its first result."""
     if args:
-        idiom = _METHODS.get(terms.last_name(callee)) if colon else _FUNCTIONS.get(callee)
+        idiom = _METHODS.get(callee.rpartition(".")[2]) if colon else _FUNCTIONS.get(callee)
         if idiom is not None:
             return idiom(recorder, call, args + _PADDING) or step(callee, ".:1")
         if callee not in _READ_ONLY:
@@ -101,7 +99,7 @@ def _loader(*hows: str) -> Idiom:
         if hows == ("require",) and NAME.fullmatch(name := path.partition(".")[0]):
             # A binary module leaves a global of its own name, which no Lua file shows.
             recorder.spelled.add(name)
-            recorder.facts[TESTS + name][Fact()] = None
+            recorder.tested[name] = None
         return of_class("FILE", path) if hows == ("include",) and "*" not in path else None
 
     return load

@@ -91,7 +91,8 @@ class _Paths(Texts):
 def extract(recorder: Recorder, spelled: set[str]) -> None:
     """Add `forms` to each load with a computed path, and a load for each call of a wrapper."""
     loads = recorder.loads
-    if not loads and _COMMENTED_OUT.search(recorder.tree.tokens.text):
+    text = recorder.tree.tokens.text
+    if not loads and "AddCSLuaFile" in text and _COMMENTED_OUT.search(text):
         recorder.note(WITHHELD)
     for index, load in enumerate(loads):
         if "*" in load.pattern:

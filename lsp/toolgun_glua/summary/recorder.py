@@ -1,6 +1,6 @@
 """Collects what the walk finds, and holds the state of the place where the walk is."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from msgspec import Struct
 
@@ -39,7 +39,9 @@ class Recorder:
         self.identity = identity
         self.context: Context = TOP_LEVEL
         self.module = ""
-        self.facts: defaultdict[str, dict[Fact, None]] = defaultdict(dict)
+        self._facts: dict[str, list[Fact]] = {}
+        self._crowded: set[str] = set()
+        """The keys whose facts may repeat. Most keys have one, and need not pay for hashing it."""
         self.reads: defaultdict[str, list[int]] = defaultdict(list)
         self.writes: defaultdict[str, list[int]] = defaultdict(list)
         self.unlisted: defaultdict[str, list[int]] = defaultdict(list)
@@ -55,16 +57,34 @@ class Recorder:
         self.passed: set[str] = set()
         """Terms given to functions that might add members to them."""
         self.spelled: set[str] = set()
-        self._named: Counter[str] = Counter()
+        self.tested: dict[str, None] = {}
+        """Terms whose truth or type the code tests."""
+        self._named: dict[str, int] = {}
 
     def fresh(self, sigil: str, name: str) -> str:
         """A root of its own. Numbering by name keeps it the same through edits elsewhere."""
-        self._named[name] = count = self._named[name] + 1
+        self._named[name] = count = self._named.get(name, 0) + 1
         return f"{sigil}{self.identity.tag}{name}/{count}"
+
+    def add(self, key: str, fact: Fact) -> None:
+        if key in self._facts:
+            self._facts[key].append(fact)
+            self._crowded.add(key)
+        else:
+            self._facts[key] = [fact]
+
+    @property
+    def facts(self) -> dict[str, list[Fact]]:
+        """So far, each once."""
+        facts = self._facts
+        while self._crowded:
+            key = self._crowded.pop()
+            facts[key] = list(dict.fromkeys(facts[key]))
+        return facts
 
     def note(self, key: str, term: str = terms.UNKNOWN, owner: str = "") -> None:
         context = self.context
-        self.facts[key][Fact(term, context & ALL, owner, context >> FUNCTION_SHIFT != 0)] = None
+        self.add(key, Fact(term, context & ALL, owner, context >> FUNCTION_SHIFT != 0))
 
     def define(self, owner: str, name: str, value: str, offset: int) -> None:
         """Record `owner.name = value`. The owner of a global is the empty string."""
@@ -73,19 +93,21 @@ class Recorder:
         elif value[0] == '"' and len(value) > 80:
             value = terms.STRING
         function = value if value[0] == "$" else terms.UNKNOWN
+        context = self.context
+        realms, nested = context & ALL, context >> FUNCTION_SHIFT != 0
         if not owner or owner == "_G":
             key = name
-            self.note(key, value, owner)
+            self.add(key, Fact(value, realms, owner, nested))
         elif terms.is_path(owner):
             key = f"{owner}.{name}"
-            self.note(NAMED + name, function, owner)
-            self.note(key, value)
+            self.add(NAMED + name, Fact(function, realms, owner, nested))
+            self.add(key, Fact(value, realms, "", nested))
         else:
             key = NAMED + name
             loose = terms.UNKNOWN if owner[0] == "?" else owner
-            self.note(key, function, loose)
-            self.unlisted[f"{loose}.{name}"] += (offset, self.context, WRITTEN)
-        self.writes[key] += (offset, self.context)
+            self.add(key, Fact(function, realms, loose, nested))
+            self.unlisted[f"{loose}.{name}"] += (offset, context, WRITTEN)
+        self.writes[key] += (offset, context)
 
     def define_function(self, name: str, info: FunctionInfo) -> str:
         term = self.fresh("$", name)
@@ -93,7 +115,7 @@ class Recorder:
         return term
 
     def describe_function(self, term: str, info: FunctionInfo) -> None:
-        self.facts[term][Fact(function=info)] = None
+        self.add(term, Fact(function=info))
 
     def inherit(self, table: str, base: str) -> None:
         if terms.is_path(table):
@@ -102,7 +124,7 @@ class Recorder:
     def open(self, table: str) -> None:
         """Record that a table gets members whose names are computed."""
         if table == "_G" or terms.is_path(table):
-            self.facts[f"{table}.{terms.ANY_KEY}"][Fact()] = None
+            self.add(f"{table}.{terms.ANY_KEY}", Fact())
 
     def load(self, how: str, pattern: str, node: Node) -> None:
         certain = not self.context & CONDITIONAL and self.context >> FUNCTION_SHIFT == 0

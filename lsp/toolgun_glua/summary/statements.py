@@ -154,17 +154,19 @@ class Walker(ExpressionWalker):
     def _local(self, node: LocalAssign) -> None:
         self._annotation = annotation = self.annotations.get(node.start, _PLAIN)
         names, values = node.locals, node.values
-        found = [
-            self._local_value(value, names[index]) if index < len(names) else self.expression(value)
-            for index, value in enumerate(values)
-        ]
+        found: list[str] = []
+        for value in values:
+            if len(found) < len(names):
+                found.append(self._local_value(value, names[len(found)]))
+            else:
+                found.append(self.expression(value))
         if len(found) < len(names):
             found += _further_results(values, found, len(names))
         if annotation is not _PLAIN and found:
             found[0] = self._annotated(annotation, found[0], found[0])
             self._annotation = _PLAIN
-        for local, term in zip(names, found, strict=False):
-            _bind(local, term)
+        for index, local in enumerate(names):
+            _bind(local, found[index])
 
     def _annotated(self, annotation: Annotation, target: str, term: str) -> str:
         if annotation.declares:
@@ -192,10 +194,12 @@ class Walker(ExpressionWalker):
     def _assign(self, node: Assign) -> None:
         self._annotation = annotation = self.annotations.get(node.start, _PLAIN)
         values = node.values
-        places = [self._place(target) for target in node.targets]
-        found = []
-        for index, value in enumerate(values):
-            place = places[index] if index < len(places) else None
+        places = []
+        for target in node.targets:
+            places.append(self._place(target))
+        found: list[str] = []
+        for value in values:
+            place = places[len(found)] if len(found) < len(places) else None
             if place is None:
                 found.append(self.expression(value))
             elif isinstance(place, Local):
@@ -205,7 +209,8 @@ class Walker(ExpressionWalker):
         if len(found) < len(places):
             found += _further_results(values, found, len(places))
         self._annotation = _PLAIN
-        for target, place, term in zip(node.targets, places, found, strict=False):
+        for index, place in enumerate(places):
+            target, term = node.targets[index], found[index]
             if isinstance(place, Local):
                 self._assign_local(place, term)
             elif place is not None:
@@ -261,7 +266,7 @@ class Walker(ExpressionWalker):
         if attachment:
             used = enumerate(node.params)
             site.used = tuple(
-                (at, it.name, it.start) for at, it in used if it.mentions > it.assignments
+                [(at, it.name, it.start) for at, it in used if it.mentions > it.assignments]
             )
         self.functions.append(site)
         self.function_nodes.append(node)
@@ -296,11 +301,11 @@ class Walker(ExpressionWalker):
                 term = f"{attachment},{index + 1}"
             else:
                 term = f"{attachment}.:<{index if owner else index + 1}"
-            _bind(local, term, parameter=True)
+            _bind(local, term, True)
 
     def _function_info(self, node: Function, annotation: Annotation) -> FunctionInfo:
         names = tuple([local.name for local in node.params])
-        returns = tuple((terms.of_type(text),) for text in annotation.returns)
+        returns = annotation.returns and tuple((terms.of_type(it),) for it in annotation.returns)
         return FunctionInfo(
             names,
             # An empty function is there to be overridden, by one that may take more.
@@ -316,8 +321,10 @@ class Walker(ExpressionWalker):
 
 def results(returned: list[list[str]]) -> tuple[tuple[str, ...], ...]:
     """For each position, the terms that these `return` statements put there."""
+    if not returned:
+        return ()
     found = []
-    for position in range(min(max(map(len, returned), default=0), _MAX_ALTERNATIVES)):
+    for position in range(min(max(map(len, returned)), _MAX_ALTERNATIVES)):
         options = {
             _general(values[position]): None for values in returned if position < len(values)
         }
@@ -329,7 +336,7 @@ def _general(term: str) -> str:
     return step(term, "") if term[0] in '?"=' else term
 
 
-def _bind(local: Local, term: str, *, parameter: bool = False) -> None:
+def _bind(local: Local, term: str, parameter: bool = False) -> None:
     local.declared_term = term
     shares_parameter = term[0] == "?" and "." not in term and not parameter
     local.term = UNKNOWN if local.unstable or term == terms.NIL or shares_parameter else term

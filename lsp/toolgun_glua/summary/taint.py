@@ -111,9 +111,8 @@ class _File:
         calls = self.recorder.calls
         direct = self._containing([it for it in calls if it in SINKS or it.endswith("uery")])
         names = {function_name(node.term) for node in direct}
-        return direct + self._containing(
-            [it for it in calls if names and function_name(it) in names]
-        )
+        callers = [it for it in calls if function_name(it) in names] if names else []
+        return direct + self._containing(callers)
 
     def _containing(self, callees: list[str]) -> list[Function]:
         recorder = self.recorder
@@ -138,7 +137,7 @@ class _File:
                 if origin[0] == "?":
                     owner = f"{origin[1:]},{it.argument},{it.sink}"
                     fact = Fact(it.callee, it.context & ALL, owner)
-                    self.recorder.facts[FLOWS + node.term][fact] = None
+                    self.recorder.add(FLOWS + node.term, fact)
         return self._flows.get(node)
 
 

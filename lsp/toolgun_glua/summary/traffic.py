@@ -6,6 +6,7 @@ those are in `Body.spots`, two for each step.
 
 import re
 from collections import Counter
+from itertools import chain
 from typing import Final
 
 import msgspec
@@ -106,7 +107,7 @@ def extract(recorder: Recorder) -> dict[str, list[int]]:
             graph = _Graph(Texts(recorder.tree, node.params), outer, names, direct)
             graph.property = properties.get(node, "")
             routine = graph.routine(node)
-            recorder.facts[ROUTINE + name][Fact(_encode(routine))] = None
+            recorder.add(ROUTINE + name, Fact(_encode(routine)))
             spelled.update(_index(recorder, name, routine))
             spots[name] = graph.spots
     _count_strays(recorder, spelled, direct)
@@ -147,7 +148,7 @@ def _note_escapes(recorder: Recorder) -> None:
             or any(fact.term == callee for facts in recorder.facts.values() for fact in facts)
         )
         if escapes or (callee == RECEIVE and "net.Receivers" in recorder.reads):
-            recorder.facts[COMPUTED][Fact(_encode(Computed(callee, (PASSED,), "")))] = None
+            recorder.add(COMPUTED, Fact(_encode(Computed(callee, (PASSED,), ""))))
 
 
 def _relevant(recorder: Recorder) -> set[int]:
@@ -185,9 +186,9 @@ def _index(recorder: Recorder, name: str, routine: Routine) -> set[str]:
             if len(first) == 1 and first[0][0] == '"':
                 texts.add(first[0][1:])
                 if step.callee == REGISTER:
-                    recorder.facts[REGISTERED][Fact(first[0][1:])] = None
+                    recorder.add(REGISTERED, Fact(first[0][1:]))
             else:
-                recorder.facts[COMPUTED][Fact(_encode(Computed(step.callee, first, name)))] = None
+                recorder.add(COMPUTED, Fact(_encode(Computed(step.callee, first, name))))
         elif not is_net(step.callee):
             texts.update(
                 arg[0][1:]
@@ -196,17 +197,21 @@ def _index(recorder: Recorder, name: str, routine: Routine) -> set[str]:
                 if " " not in arg[0]
             )
     for text in sorted(texts):
-        recorder.facts[MESSAGE + terms.escape(text.lower())][Fact(name)] = None
+        recorder.add(MESSAGE + terms.escape(text.lower()), Fact(name))
     return texts
 
 
 def _count_strays(recorder: Recorder, texts: set[str], direct: Counter[str]) -> None:
+    if not texts:
+        return
     quoted = {quote + text + quote for text in texts for quote in "\"'"}
     tokens = Counter(filter(quoted.__contains__, recorder.tree.tokens.texts))
-    passed = Counter([arg for sites in recorder.calls.values() for it in sites for arg in it.args])
+    literals = {'"' + text for text in texts}
+    sites = chain.from_iterable(recorder.calls.values())
+    passed = Counter([arg for site in sites for arg in site.args if arg in literals])
     for text in sorted(texts):
         count = max(tokens[f'"{text}"'] + tokens[f"'{text}'"], passed['"' + text])
-        recorder.facts[STRAYS + terms.escape(text)][Fact(f"={count - direct[text]}")] = None
+        recorder.add(STRAYS + terms.escape(text), Fact(f"={count - direct[text]}"))
 
 
 class _Graph:

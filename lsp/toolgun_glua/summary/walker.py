@@ -5,7 +5,7 @@ from typing import Final
 
 from toolgun_glua.realms import ALL
 from toolgun_glua.summary import conditions, idioms, terms
-from toolgun_glua.summary.conditions import NEUTRAL, Narrowing, Outcome
+from toolgun_glua.summary.conditions import NEUTRAL, Outcome
 from toolgun_glua.summary.model import (
     CALLED,
     CALLED_AS_METHOD,
@@ -15,10 +15,8 @@ from toolgun_glua.summary.model import (
     RECEIVER,
     SINGLE_PLAYER,
     TESTED,
-    TESTS,
     VALUE,
     CallSite,
-    Fact,
     Operand,
 )
 from toolgun_glua.summary.recorder import Identity, Recorder
@@ -52,6 +50,7 @@ _MAX_SOURCE: Final = 60
 class ExpressionWalker(Recorder, ABC):
     def __init__(self, tree: Tree, identity: Identity) -> None:
         super().__init__(tree, identity)
+        self._text = tree.tokens.text
         self.depth = 0
         self.required = 0
         """The last parameter that the current function indexes on every path."""
@@ -74,7 +73,7 @@ class ExpressionWalker(Recorder, ABC):
                 if local.depth != self.depth and (term[0] == "?" or _may_have_changed(local)):
                     term = UNKNOWN
                 elif role == TESTED:
-                    self._note_test(term)
+                    self.tested[term] = None
             node.term = term
             return term
         if type(node) is Field:
@@ -135,23 +134,18 @@ class ExpressionWalker(Recorder, ABC):
                 return term
         self.reads[term] += (node.start, self.context, role)
         if role == TESTED:
-            self._note_test(term)
+            self.tested[term] = None
         return term
-
-    def _note_test(self, term: str) -> None:
-        name = terms.last_name(term)
-        if name[:1].isidentifier() and term[0] not in '"=':
-            self.facts[TESTS + name][Fact(owner="." if "." in term else "")] = None
 
     def owner(self, node: Node, role: int) -> str:
         """The term of something that is about to be indexed."""
         owner = self.expression(node, role)
         first = owner[0]
         if first == "?":
-            if owner[1:2].isdigit() and not self.context & CONDITIONAL:
+            if owner != UNKNOWN and owner[1].isdigit() and not self.context & CONDITIONAL:
                 self.required = max(self.required, int(owner[1:]))
             return UNKNOWN
-        if first == '"' or first == "=" or len(owner) > terms.MAX_LENGTH:
+        if first in '"=' or len(owner) > terms.MAX_LENGTH:
             return step(owner, "")
         return owner
 
@@ -167,7 +161,7 @@ class ExpressionWalker(Recorder, ABC):
             term = f"{owner}.{name}"
         node.term = term
         if role == TESTED:
-            self._note_test(term)
+            self.tested[term] = None
         self.reads[term] += (node.end - len(name), self.context, role)
         return term
 
@@ -179,44 +173,46 @@ class ExpressionWalker(Recorder, ABC):
         term = key if owner == "_G" else f"{owner}.{key}"
         self.unlisted[term] += (node.key.start, self.context, role)
         if role == TESTED or owner == "_G":
-            self._note_test(term)
+            self.tested[term] = None
         return term
 
     def call(self, node: Call) -> str:
-        callee_node = node.callee
-        colon = False
-        start = callee_node.start
-        if type(callee_node) is Field:
-            colon = callee_node.colon
-            callee = self._field(callee_node, CALLED_AS_METHOD if colon else CALLED)
-            start = callee_node.end - len(callee_node.name)
+        target = node.callee
+        if type(target) is Field:
+            colon = target.colon
+            callee = self._field(target, CALLED_AS_METHOD if colon else CALLED)
         else:
-            callee = self.expression(callee_node, CALLED)
-            if callee[0] == "?" or callee[0] == '"' or callee[0] == "=":
+            colon = False
+            callee = self.expression(target, CALLED)
+            if callee[0] in '?"=':
                 callee = UNKNOWN
         node.context = context = self.context
-        role = TESTED if callee in conditions.TESTING_CALLS else VALUE
         args: list[str] = []
         spans: list[int] = []
-        argument: Node | None = None
-        for argument in node.args:
-            if type(argument) is Function:
-                attachment = idioms.attachment(callee, args)
-                args.append(self.function(argument, "", attachment=attachment))
-            else:
-                args.append(self.expression(argument, role))
-            spans += (argument.start, argument.end)
-        if callee != UNKNOWN:
+        many = False
+        if node.args:
+            role = TESTED if callee in conditions.TESTING_CALLS else VALUE
+            for argument in node.args:
+                if type(argument) is Function:
+                    args.append(self.function(argument, "", "", idioms.attachment(callee, args)))
+                else:
+                    args.append(self.expression(argument, role))
+                spans.append(argument.start)
+                spans.append(argument.end)
             many = type(argument) is Call or (type(argument) is Constant and argument.word == "...")
-            site = CallSite(start, callee_node.end, node.end, context, colon, args, spans, many)
-            if type(callee_node) is Field:
-                text, owner = self.tree.tokens.text, callee_node.owner
+        if callee != UNKNOWN:
+            site = CallSite(target.start, target.end, node.end, context, colon, args, spans, many)
+            if type(target) is Field:
+                text, owner = self._text, target.owner
+                site.start = start = target.end - len(target.name)
                 site.mark = text.rfind(":" if colon else ".", 0, start)
-                site.receiver = _short_source(owner, text)
                 if callee == "@string.format":
                     site.receiver = _literal_receiver(owner)
-                if args and (not colon or site.receiver.endswith("BaseClass")):
-                    site.first = _short_source(node.args[0], text)
+                elif owner.end - owner.start <= _MAX_SOURCE:
+                    site.receiver = text[owner.start : owner.end]
+                shows_first = args and (not colon or site.receiver.endswith("BaseClass"))
+                if shows_first and spans[1] - spans[0] <= _MAX_SOURCE:
+                    site.first = text[spans[0] : spans[1]]
             self.calls[callee].append(site)
         node.term = term = idioms.apply(self, node, callee, colon, args)
         return term
@@ -236,11 +232,12 @@ class ExpressionWalker(Recorder, ABC):
         owner = path if is_path(path) else terms.TABLE
         for item in node.items:
             key = item.key
-            if type(key) is String and NAME.fullmatch(key.value):
-                if self.tree.tokens.text[key.start] in "\"'":
-                    self.spelled.add(key.value)
-                self.define(owner, key.value, self.value(item.value, owner, key.value), key.start)
-                item.term = f"{owner}.{key.value}"
+            if type(key) is String and (key.value.isidentifier() or NAME.fullmatch(key.value)):
+                name = key.value
+                if self._text[key.start] in "\"'":
+                    self.spelled.add(name)
+                self.define(owner, name, self.value(item.value, owner, name), key.start)
+                item.term = f"{owner}.{name}"
                 continue
             if key is not None and self.expression(key)[0] not in '"=':
                 self.open(owner)
@@ -305,8 +302,8 @@ class ExpressionWalker(Recorder, ABC):
 
     def condition(self, node: Node) -> Outcome:
         """Walk an expression whose truth is tested."""
-        if type(node) is Paren:
-            return self.condition(node.inner)
+        while type(node) is Paren:
+            node = node.inner
         if type(node) is Unary and node.op == "not":
             return self.condition(node.operand).inverted()
         if type(node) is Binary:
@@ -321,15 +318,15 @@ class ExpressionWalker(Recorder, ABC):
 
     def assume(self, outcome: Outcome, truth: bool) -> None:
         """Go on where the condition had this result."""
+        if outcome is NEUTRAL:
+            self.context |= CONDITIONAL
+            return
         self.context &= ~ALL | (outcome.if_true if truth else outcome.if_false)
         if not outcome.realms_alone:
             self.context |= CONDITIONAL
         if outcome.single_player_if is truth:
             self.context |= SINGLE_PLAYER
-        self.narrow(outcome.narrowed_if_true if truth else outcome.narrowed_if_false)
-
-    def narrow(self, narrowings: tuple[Narrowing, ...]) -> None:
-        for local, term in narrowings:
+        for local, term in outcome.narrowed_if_true if truth else outcome.narrowed_if_false:
             if not local.unstable:
                 self.changed.append((local, local.term))
                 local.term = term
@@ -347,10 +344,6 @@ def _may_have_changed(local: Local) -> bool:
     `PANEL = {}` written again and again in one file gives each run of methods its own table.
     """
     return local.assignments > local.forward and local.term[0] != "#"
-
-
-def _short_source(node: Node, text: str) -> str:
-    return text[node.start : node.end] if node.end - node.start <= _MAX_SOURCE else ""
 
 
 def _literal_receiver(owner: Node) -> str:

@@ -54,7 +54,7 @@ class Cursor:
         return self._indents[number]
 
     def last_end(self) -> int:
-        previous = max(self.i - 1, 0)
+        previous = self.i and self.i - 1
         return self.starts[previous] + len(self.texts[previous])
 
     def report(self, message: str, token: int, fix: Fix | None = None) -> None:

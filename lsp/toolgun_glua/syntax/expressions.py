@@ -1,6 +1,7 @@
 """Parsing expressions. The hot paths index the token lists directly, for speed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from typing import Final
 
 from toolgun_glua.syntax.cursor import GiveUp
@@ -60,27 +61,27 @@ class ExpressionParser(Scopes, ABC):
         return GiveUp()
 
     def expression(self, limit: int = 0) -> Node:
-        self.nesting += 1
-        if self.nesting > MAX_NESTING:
+        nesting = self.nesting
+        if nesting >= MAX_NESTING:
             raise self.too_deep(f"{MAX_NESTING} levels of nesting")
+        self.nesting = nesting + 1
         kinds = self.kinds
         i = self.i
         kind = kinds[i]
-        start = self.starts[i]
         node: Node
         if kind == "name" or kind == "(":
             node = self.suffixed()
-        elif kind == "number":
-            text = self.texts[i]
-            node = Number(start, start + len(text), text)
-            self.i = i + 1
         elif kind == "string":
             node = self.string()
+        elif kind == "number":
+            text, start = self.texts[i], self.starts[i]
+            node = Number(start, start + len(text), text)
+            self.i = i + 1
         else:
-            node = self._rarer_operand(kind, start)
-        if kinds[self.i] in _PRECEDENCE:
+            node = self._rarer_operand(kind, self.starts[i])
+        if kinds[self.i] in _PRECEDENCE and _PRECEDENCE[kinds[self.i]] > limit:
             node = self._operators(node, limit)
-        self.nesting -= 1
+        self.nesting = nesting
         return node
 
     def _rarer_operand(self, kind: str, start: int) -> Node:
@@ -149,37 +150,36 @@ class ExpressionParser(Scopes, ABC):
         i = self.i
         self.i = i + 1
         text, start = self.texts[i], self.starts[i]
-        return String(start, start + len(text), string_value(text))
+        value = string_value(text) if "\\" in text or text[0] == "[" else text[1:-1]
+        return String(start, start + len(text), value)
 
-    def name(self) -> Name:
-        i = self.i
-        self.i = i + 1
-        text, start = self.texts[i], self.starts[i]
-        local = self.visible.get(text)
-        if local is not None:
-            local.mentions += 1
-            if local.depth != self.depth:
-                self.capture(local)
-        return Name(start, start + len(text), text, local)
-
-    def suffixed(self) -> Node:
+    def suffixed(self, suffixes: Container[str] = _SUFFIXES) -> Node:
         """A name or a parenthesis, with the fields, indexes and calls that follow it."""
         kinds = self.kinds
         first = self.i
+        self.i = i = first + 1
         start = self.starts[first]
         node: Node
         if kinds[first] == "name":
-            node = self.name()
+            text = self.texts[first]
+            local = self.visible.get(text)
+            if local is not None:
+                local.mentions += 1
+                if local.depth != self.depth:
+                    self.capture(local)
+            node = Name(start, start + len(text), text, local)
         else:
-            self.i = first + 1
             inner = self.expression()
             node = Paren(start, self.close_bracket(")", first), inner)
+            i = self.i
         steps = 0
-        while (kind := kinds[i := self.i]) in _SUFFIXES:
-            if kind == ".":
-                node = self.field(node, colon=False)
+        while (kind := kinds[i]) in suffixes:
+            if kind == "(":
+                node = self._call(node)
+            elif kind == ".":
+                node = self.field(node, False)
             elif kind == ":":
-                node = self.field(node, colon=True)
+                node = self.field(node, True)
                 if kinds[self.i] not in ("(", "string", "{"):
                     self.fail(
                         f"A method must be called, as in `:{node.name}()`. "
@@ -191,11 +191,10 @@ class ExpressionParser(Scopes, ABC):
                 self.i = i + 1
                 key = self.expression()
                 node = Index(start, self.close_bracket("]", i), node, key)
-            elif kind == "(":
-                node = self._call(node)
             else:
                 argument = self.string() if kind == "string" else self.table()
                 node = Call(start, argument.end, node, [argument])
+            i = self.i
             steps += 1
             if steps > MAX_CHAIN:
                 raise self.too_deep(f"{MAX_CHAIN} steps in one chain")
@@ -295,7 +294,7 @@ class ExpressionParser(Scopes, ABC):
                 self.fail('Write a table\'s keys as `name = value` or `["key"] = value`.')
                 self.i += 1
                 value = self.expression()
-            items.append(Item(min(start, value.start), value.end, key, value))
+            items.append(Item(start if start < value.start else value.start, value.end, key, value))
             if kinds[self.i] in (",", ";"):
                 self.i += 1
             elif kinds[self.i] == "}" or self.i == i or not self._forgot_comma("}"):

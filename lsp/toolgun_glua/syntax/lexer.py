@@ -26,14 +26,16 @@ _FIXED_KINDS: Final = {
 _NAME_START: Final = r"[^\x00-@\[-^`{-\x7f]"
 _NAME_PART: Final = r"[^\x00-/:-@\[-^`{-\x7f]"
 NAME: Final = re.compile(f"{_NAME_START}{_NAME_PART}*")
-_SPACE: Final = r"[ \t-\r]*"
+_SPACE: Final = r"[ \t-\r]*+"
 _ESCAPE: Final = rf"\\(?:z{_SPACE}|\r\n|\n\r|.)"
+_TOKENS_A_MATCH: Final = 3
+"""Starting a match costs as much as reading a token. More take too long to compile."""
 _LONG_LEVEL: Final = re.compile(r"\[(=+)\[")
 
 
 def _quoted(quote: str) -> str:
-    plain = rf"[^{quote}\\\r\n]*"
-    return f"{quote}{plain}(?:{_ESCAPE}{plain})*{quote}?"
+    plain = rf"[^{quote}\\\r\n]*+"
+    return f"{quote}{plain}(?:{quote}|(?:{_ESCAPE}{plain})*{quote}?)"
 
 
 @lru_cache(maxsize=32)
@@ -46,21 +48,22 @@ def _patterns(levels: frozenset[str]) -> tuple[re.Pattern[str], str]:
     comment = rf"--(?:{long}|(?!\[=*\[)[^\r\n]*)|//[^\r\n]*|/\*.*?\*/"
     token = "|".join(
         (
-            NAME.pattern,
             r"[(),{}\]]",
-            r"[=~!<>]=?",
+            f"{NAME.pattern}+",
+            r"[=~!<>]=?+",
             _quoted('"'),
             rf"0[xX](?:[pP][+-]|\.|{_NAME_PART})*",
             rf"\.?[0-9](?:[eE][+-]|\.|{_NAME_PART})*",
-            r"\.\.?\.?|::?|&&|\|\|",
+            r"\.\.?+\.?+|::?+|&&|\|\|",
             _quoted("'"),
             long,
             r"(?:--)?\[=*\[.*|/\*.*",
             r".|\Z",
         )
     )
-    gap = rf"{_SPACE}(?:(?=[-/])(?:{comment}){_SPACE})*"
-    return re.compile(f"({gap})({token})", re.DOTALL), comment
+    # Entering a repeated group is slow, so the gap does it only where a comment may start.
+    gap = rf"{_SPACE}(?:(?![-/])|(?:(?:{comment}){_SPACE})*)"
+    return re.compile(f"({gap})({token})" * _TOKENS_A_MATCH, re.DOTALL), comment
 
 
 class _Kinds(dict[str, str]):
@@ -70,10 +73,10 @@ class _Kinds(dict[str, str]):
         first = token[0]
         if first in "\"'[":
             kind = "bad" if literals.string_fault(token) else "string"
-        elif first in "0123456789.":
-            kind = "number" if literals.NUMBER.fullmatch(token) else "bad"
+        elif first.isalpha() or first == "_" or first > "\x7f":
+            kind = "name"
         else:
-            kind = "name" if first.isalpha() or first == "_" or first > "\x7f" else "bad"
+            kind = "number" if literals.NUMBER.fullmatch(token) else "bad"
         self[token] = kind
         return kind
 
@@ -89,10 +92,11 @@ class Tokens:
         self.text = text
         pattern, self._comment = _patterns(frozenset(_LONG_LEVEL.findall(text)))
         parts = pattern.split(_without_preamble(text))
-        parts += ("", "", "")
-        self.gaps: list[str] = parts[1::3]
-        self.texts: list[str] = parts[2::3]
-        self.starts = list(accumulate(map(len, parts)))[1::3]
+        # Nothing lies between two matches.
+        del parts[:: 2 * _TOKENS_A_MATCH + 1]
+        self.gaps: list[str] = parts[::2]
+        self.texts: list[str] = parts[1::2]
+        self.starts = list(accumulate(map(len, parts)))[::2]
         self.kinds = list(map(_Kinds(_FIXED_KINDS).__getitem__, self.texts))
 
     def end(self, index: int) -> int:

@@ -38,11 +38,13 @@ _RECURSION_LIMIT: Final = 2500
 """The longest chain at the deepest nesting needs under 2,000. The limit is the whole process's, and
 from about 3,900 Python 3.11 overflows its stack on Windows instead of raising RecursionError."""
 _BLOCK_ENDS: Final = frozenset(("end", "else", "elseif", "until", "eof"))
+_LAST_WORDS: Final = frozenset(("return", "break", "continue"))
 _OPERATORS: Final = frozenset(("+", "-", "*", "/", "%", "^", ".."))
 _LEADING_WORDS: Final = (
     *("local", "function", "return", "if", "elseif", "else", "end", "for", "while", "repeat"),
     *("until", "break", "continue"),
 )
+_OPENING: Final = frozenset((*_LEADING_WORDS, "do", "::"))
 
 
 def parse(text: str) -> Tree:
@@ -96,16 +98,17 @@ class _Parser(ExpressionParser):
             self.statement = i
             if self.derailed:
                 self.resume()
-            if kind in (")", "}", ",") and self._closes_outer_bracket():
+            if kind in {")", "}", ","} and self._closes_outer_bracket():
                 break
-            if last_word and not (kind == "name" and self._mend_keyword()):
-                self.fail_structure(
-                    f"Nothing can follow `{last_word}` in its block. Is an `end` missing?", i
-                )
-            if kinds[i] in _BLOCK_ENDS:
-                break
+            if last_word in _LAST_WORDS:
+                if not (kind == "name" and self._mend_keyword()):
+                    self.fail_structure(
+                        f"Nothing can follow `{last_word}` in its block. Is an `end` missing?", i
+                    )
+                if kinds[i] in _BLOCK_ENDS:
+                    break
             node = self._name_statement() if kinds[i] == "name" else self._other_statement(kinds[i])
-            last_word = kind if kind in ("return", "break", "continue") else ""
+            last_word = kind
             if node is not None:
                 body.append(node)
                 if kinds[self.i] == ";":
@@ -136,7 +139,7 @@ class _Parser(ExpressionParser):
     def _name_statement(self) -> Node | None:
         first = self.i
         kinds = self.kinds
-        if kinds[first + 1] in ("name", "continue") and self.texts[first] == "goto":
+        if self.texts[first] == "goto" and kinds[first + 1] in ("name", "continue"):
             self.i += 2
             self.note_goto(first + 1)
             return Jump(self.starts[first], self.last_end(), "goto")
@@ -221,7 +224,7 @@ class _Parser(ExpressionParser):
             self.report("`continue` is a keyword in Garry's Mod. Choose another name.", first)
             self.kinds[first] = "name"
             return None
-        if kind not in _LEADING_WORDS and kind not in ("do", "::"):
+        if kind not in _OPENING:
             self._stray_token(kind)
             return None
         self.i += 1
@@ -348,7 +351,7 @@ class _Parser(ExpressionParser):
         if self.kinds[self.i] != "name":
             self.expected("a name after `function`")
             return self.function_body(opener)
-        target = self._function_name(self.name())
+        target = self._function_name(self.suffixed(suffixes=()))
         if type(target) is Name:
             self.note_assignment(target)
         function = self.function_body(opener, method=type(target) is Field and target.colon)

@@ -67,6 +67,8 @@ class Scopes(Cursor):
             self.visible[local.name] = local.shadows
 
     def capture(self, local: Local) -> None:
+        if local in self.function.upvalues:
+            return
         for function in self.functions[local.depth + 1 :]:
             if local not in function.upvalues:
                 function.upvalues.add(local)
@@ -92,7 +94,8 @@ class Scopes(Cursor):
         self.depth += 1
 
     def leave_function(self) -> None:
-        self.check_gotos()
+        if self.function.gotos:
+            self.check_gotos()
         self.leave_scope(self.functions.pop().first_local)
         self.function = self.functions[-1]
         self.depth -= 1

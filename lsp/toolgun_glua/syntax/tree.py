@@ -46,20 +46,20 @@ class Missing(Node, eq=False):
     """Stands where a value should have been."""
 
 
-class Constant(Node, eq=False):
+class Constant(Node, eq=False, gc=False):
     word: str
     """`nil`, `true`, `false` or `...`."""
 
 
-class Number(Node, eq=False):
+class Number(Node, eq=False, gc=False):
     text: str
 
 
-class String(Node, eq=False):
+class String(Node, eq=False, gc=False):
     value: str
 
 
-class Name(Node, eq=False):
+class Name(Node, eq=False, gc=False):
     name: str
     local: Local | None
     term: str = "?"
