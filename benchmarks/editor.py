@@ -44,11 +44,30 @@ REQUESTS: dict[str, Message] = {
     "references": {"context": {"includeDeclaration": True}},
     "rename": {"newName": "renamed"},
 }
+_CONTENTS = ("contents", "items", "changes", "documentChanges", "uri")
 KEYSTROKE = "keystroke"
 TYPING_PAUSE = 0.1
 SECONDS_A_FIGURE = 5
 """A slow server gets fewer requests of a kind, though at least five."""
 SECONDS_TO_SETTLE = 40
+STARTS_UNDER_LOAD = 3
+"""For each of `--repeats`: toolgun indexes so soon that one start gives few samples."""
+
+
+@dataclass
+class Asked:
+    kind: str
+    params: Message
+    at: float
+    answered: float = 0
+    is_useful: bool = False
+
+
+def is_useful(result: object) -> bool:
+    """An error has no result, and LuaLS has a notice in the place of one."""
+    if isinstance(result, dict):
+        result = next(filter(None, map(result.get, _CONTENTS)), None)
+    return bool(result) and "Workspace loading" not in json.dumps(result)
 
 
 @dataclass
@@ -104,7 +123,7 @@ class Document:
     def request(self, method: str, places: Iterator[Message]) -> float:
         return self.client.request(f"textDocument/{method}", next(places) | REQUESTS[method])[0]
 
-    def places(self) -> Iterator[Message]:
+    def places(self, seed: int = 1) -> Iterator[Message]:
         """Without end: a seeded choice of names, with the cursor after their first letter."""
         spots = [
             place(number, name.start() + 1)
@@ -113,7 +132,7 @@ class Document:
             for name in re.finditer(r"(?<=[.:])[A-Za-z_]\w\w+|\b[A-Za-z_]\w\w+(?=[.:(,)])", line)
         ]
         spots = spots or [place(self.line, 1)]
-        chance = random.Random(1)
+        chance = random.Random(seed)
         while True:
             yield {"textDocument": {"uri": self.uri}, "position": chance.choice(spots)}
 
@@ -127,6 +146,7 @@ class Run:
         """The files that are edited come from `addon`, a part of the root."""
         self.server, self.root, self.count = server, root, count
         self.times: defaultdict[str, list[float]] = defaultdict(list)
+        self.useful: defaultdict[str, list[bool]] = defaultdict(list)
         self.peak_bytes = 0
         texts = {it: it.read_bytes() for it in sorted((addon or root).rglob("*.lua"))}
         # Expression 2's extensions are a dialect, which its own preprocessor turns into Lua.
@@ -184,33 +204,56 @@ class Run:
             arrived = client.wait(document.shows_probe)[0]
         self.times[f"{label}: diagnostics that need all files"].append(arrived - client.started)
 
-    def while_indexing(self, document: Document) -> float:
+    def while_indexing(self, document: Document, places: Iterator[Message]) -> None:
         """Something every 50 ms, and one of each kind at a time, until the diagnostics show that
-        the server knows the workspace. Returns the seconds from its start until then.
+        the server knows the workspace.
         """
-        client, places = document.client, document.places()
+        client = document.client
         kinds = itertools.cycle((KEYSTROKE, *REQUESTS))
-        waiting: dict[object, tuple[str, float]] = {}
+        waiting: dict[object, Asked] = {}
+        done: list[Asked] = []
         indexed = due = 0.0
         while (waiting or not indexed) and time.perf_counter() - client.started < PATIENCE:
             if not indexed and (now := time.perf_counter()) >= due:
                 kind, due = next(kinds), now + 0.05
                 if kind == KEYSTROKE and KEYSTROKE not in waiting:
                     document.type()
-                    waiting[KEYSTROKE] = kind, now
-                elif all(kind != it for it, _ in waiting.values()):
-                    number = client.ask(f"textDocument/{kind}", next(places) | REQUESTS[kind])
-                    waiting[number] = kind, now
+                    waiting[KEYSTROKE] = Asked(kind, {}, now)
+                elif all(kind != it.kind for it in waiting.values()):
+                    params = next(places) | REQUESTS[kind]
+                    waiting[client.ask(f"textDocument/{kind}", params)] = Asked(kind, params, now)
             with suppress(TimeoutError):
                 arrived, message = client.wait(lambda _: True, 0.01)
                 found = document.is_report(message) and message["params"]["diagnostics"]
                 if not indexed and found and "zq_probe" in json.dumps(found):
                     indexed = arrived
                 if asked := waiting.pop(KEYSTROKE if found else message.get("id"), None):
-                    self.times[f"while indexing: {asked[0]}"].append(arrived - asked[1])
+                    asked.answered = arrived
+                    asked.is_useful = bool(found) or is_useful(message.get("result"))
+                    done.append(asked)
         if not indexed:
             raise TimeoutError(f"not indexed in {PATIENCE:g} s")
-        return indexed - client.started
+        self.times["start under those requests: all files known"].append(indexed - client.started)
+        self._note_early_replies(client, done, indexed)
+
+    def _note_early_replies(self, client: Client, done: list[Asked], indexed: float) -> None:
+        """A reply of no use counts against a server only if it has a useful one once indexed.
+
+        The wait then lasts until its next useful reply of that kind, or until it is indexed.
+        """
+        for asked in done:
+            self.times[f"while indexing: {asked.kind}"].append(asked.answered - asked.at)
+        for number, asked in enumerate(done):
+            method = f"textDocument/{asked.kind}"
+            if asked.is_useful or is_useful(client.request(method, asked.params)[1]):
+                later = (
+                    it.answered for it in done[number:] if it.kind == asked.kind and it.is_useful
+                )
+                end = next(later, max(indexed, asked.answered))
+                self.times[f"while indexing, to a useful reply: {asked.kind}"].append(
+                    end - asked.at
+                )
+                self.useful[asked.kind].append(asked.is_useful)
 
     def repeat(self, label: str, measure: Callable[[], float], count: int) -> None:
         deadline = time.monotonic() + SECONDS_A_FIGURE
@@ -246,10 +289,11 @@ class Run:
     def measure(self, starts: int) -> None:
         """A peer starts once. toolgun also starts undisturbed, cold and with its cache."""
         is_ours = self.server is TOOLGUN
+        for seed in range(2, STARTS_UNDER_LOAD * starts + 1) if is_ours else ():
+            with self.session(cold=True) as document:
+                self.while_indexing(document, document.places(seed))
         with self.session(cold=True, saving=is_ours) as document:
-            self.times["start under those requests: all files known"].append(
-                self.while_indexing(document)
-            )
+            self.while_indexing(document, document.places())
             self.wait_until_quiet(document)
             self.editing(document)
             largest = Document(document.client, self.largest)
@@ -281,7 +325,11 @@ def compare(root: Path, options: argparse.Namespace) -> dict[str, Message]:
             run.measure(options.repeats)
         except OSError as error:
             print(f"{server.name} did not finish: {error}", file=sys.stderr)
-        found[server.name] = {"times": dict(run.times), "peak_bytes": run.peak_bytes}
+        found[server.name] = {
+            "times": dict(run.times),
+            "useful": dict(run.useful),
+            "peak_bytes": run.peak_bytes,
+        }
     return found
 
 

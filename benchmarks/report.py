@@ -15,6 +15,7 @@ START, END = "<!-- results -->", "<!-- end of results -->"
 CHECKERS = {"toolgun": "#1a7f37", "glua_check": "#9a6700", "LuaLS": "#6e7781"}
 _VERDICTS = {True: "yes", False: "**no**", None: "no peer"}
 _KINDS = ("keystroke", "hover", "completion", "references", "rename")
+_TO_USEFUL = "while indexing, to a useful reply: "
 
 
 def p95(times: Sequence[float]) -> float:
@@ -86,7 +87,8 @@ def _editor_rows(found: Results) -> Iterator[Row]:
     peers = [it["times"] for name, it in found.items() if name != "toolgun"]
     for prefix, theirs, when in (
         ("", "", ""),
-        ("while indexing: ", "while indexing: ", " while indexing"),
+        ("while indexing: ", "while indexing: ", " while indexing, to any reply or error"),
+        (_TO_USEFUL, _TO_USEFUL, " while indexing, to a useful reply"),
         ("beside an agent: ", "", " while an agent checks"),
     ):
         pairs = [
@@ -158,6 +160,10 @@ def _editor_table(found: Results) -> str:
 
     labels = dict.fromkeys(label for it in found.values() for label in it["times"])
     rows = [[it, *(cell(it, run["times"].get(it)) for run in found.values())] for it in labels]
+    for kind in _KINDS[1:]:
+        replies = (it.get("useful", {}).get(kind) for it in found.values())
+        shares = (f"{sum(it)} of {len(it)}" if it else "" for it in replies)
+        rows.append([f"while indexing, useful replies: {kind}", *shares])
     rows.append(["memory, without an agent", *(size(it["peak_bytes"]) for it in found.values())])
     return table(["p95 (median); for starts, the median", *found], rows)
 

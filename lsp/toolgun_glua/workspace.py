@@ -5,49 +5,46 @@ Not thread-safe.
 """
 
 import os
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Final, TypeVar
-
-from msgspec import Struct
+from typing import Final, TypeVar
 
 from toolgun_glua.api.view import Api
 from toolgun_glua.assets import Assets
 from toolgun_glua.findings import Finding
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import Engine
-from toolgun_glua.project import ahead, disk, game_lua, layout, names
+from toolgun_glua.link.values import Value
+from toolgun_glua.project import disk, layout, names
 from toolgun_glua.project.cache import CacheFile, Snapshot
-from toolgun_glua.project.joined import NOTHING, Joined
-from toolgun_glua.project.loading import LoadGraph
-from toolgun_glua.project.source import Checked, Placement, Source, Stamp
-from toolgun_glua.project.survey import Survey, scanned
-from toolgun_glua.project.texts import Texts
+from toolgun_glua.project.files import Files
+from toolgun_glua.project.joined import Joined
+from toolgun_glua.project.pausing import Pause, never
+from toolgun_glua.project.source import Checked, Placement, Source
+from toolgun_glua.project.survey import scanned
 from toolgun_glua.realms import ALL, Realms
 from toolgun_glua.rules import missing_asset, registry
 from toolgun_glua.settings import comments, verdict
 from toolgun_glua.settings.model import Policy
-from toolgun_glua.summary.build import body_of, refusal, summarise
+from toolgun_glua.summary.build import body_of, summarise
 from toolgun_glua.summary.model import Body, Summary
 from toolgun_glua.syntax.tree import Tree
 
-_SETTLED_NS: Final = 2_000_000_000
-"""A file changed more recently than this can change again without a new timestamp."""
-_KEPT_TREES: Final = 4
 _KEPT_BODIES: Final = 8
-_KEPT_CHARACTERS: Final = 8_000_000
 
 T = TypeVar("T")
 
 
-class _Buffer(Struct):
-    text: str
-    disk: Stamp | None
-    """The file as it was on disk when the editor last spoke."""
-    superseded: bool = False
+class _PausingCheck(Check):
+    """Every rule resolves terms all along, so even the check of a large file pauses often."""
+
+    pause: Pause
+
+    def resolve(self, term: str) -> Value:
+        self.pause()
+        return Check.resolve(self, term)
 
 
 def _folded(path: Path) -> str:
@@ -57,6 +54,13 @@ def _folded(path: Path) -> str:
 def _in_order(paths: Iterable[Path]) -> list[Path]:
     """As `sorted` has them, in a tenth of its time."""
     return sorted(paths, key=lambda path: _folded(path).replace(os.sep, "\0"))
+
+
+def _judge(check: Check, policy: Policy) -> list[Finding]:
+    try:
+        return verdict.apply(registry.check_file(check), check, policy)
+    except Exception as error:
+        return [registry.unchecked(error)]
 
 
 class Workspace:
@@ -73,21 +77,16 @@ class Workspace:
         self.roots = [Path(os.path.abspath(root)) for root in roots]
         self.names_in_api: frozenset[str] = frozenset()
         """The `defined_names` that the API is known to allow for. Whoever builds it notes them."""
-        self._libraries = list(libraries)
+        self.pause: Pause = never
+        """Called often in the course of `refresh` and `findings`."""
         self._assets = assets
         self._engine = Engine(api)
-        self._survey = Survey()
-        self._joined = Joined()
-        self._buffers: dict[str, _Buffer] = {}
-        self._trees: dict[Source, Tree] = {}
+        self._files = Files(libraries, cache)
         self._bodies = lru_cache(_KEPT_BODIES)(lambda encoded: body_of(Summary({}, [], encoded)))
-        self._derived: dict[Source, dict[object, Any]] = {}
         self._defined = names.Defined()
-        self._texts = Texts(_KEPT_CHARACTERS)
-        self._game: dict[Path, list[Source]] = {}
-        self._game_fingerprint = ""
-        self._unsaved = False
-        self._cache_folder = cache
+        self._is_caught_up = False
+        self._scans = 0
+        """How many are under way."""
         self._cache = self._restore(cache) if cache else None
 
     # What the workspace is made of
@@ -99,6 +98,7 @@ class Workspace:
     def set_api(self, api: Api) -> None:
         if api is not self.api:
             self._engine, self.names_in_api = Engine(api), frozenset()
+            self._files.joined.memo.clear()
 
     def add_root(self, path: Path) -> None:
         if (root := Path(os.path.abspath(path))) not in self.roots:
@@ -109,50 +109,51 @@ class Workspace:
 
     def refresh(self) -> Iterator[tuple[int, int]]:
         """Bring files and settings up to date with the disk, yielding progress after each read."""
-        last = self._survey
-        opened = [it.path for key in self._buffers if (it := self._joined.sources.get(key))]
-        self._survey = Survey(self.roots, self._libraries, last, opened)
-        found = self._survey.files
-        self._drop_misplaced(files_changed=found.keys() != last.files.keys())
-        changed = []
-        for key, (path, reported) in found.items():
-            source = self._joined.sources.get(key) or self._add(Path(path), key)
-            source.reported = reported or key in self._buffers
-            if source.stamp is None or source.stamp != disk.stamp_of(path):
-                changed.append(source)
-        if self._survey.settings_changed:
-            for source in self._joined.sources.values():
-                source.policy = None
-        for done, (source, made) in enumerate(ahead.with_help(changed), 1):
-            if self._joined.sources.get(source.key) is source and not self._load(source, made):
-                self._remove(source)
-            yield done, len(changed)
-        yield from self._refresh_game()
-        if self._assets:
-            missing_asset.refresh(self._assets, self._own())
+        with self._scanning():
+            yield from self._files.read_changes(self.roots, self.pause)
+            yield from self._files.read_game()
+            self.pause()
+            if self._assets:
+                missing_asset.refresh(self._assets, self._files.own())
+            self._files.joined.place(self.pause)
+
+    @contextmanager
+    def caught_up(self) -> Iterator[None]:
+        """For a query that needs every file's present text, but not where the files run."""
+        with self._scanning():
+            for _ in self._files.read_changes(self.roots, never):
+                pass
+            self._is_caught_up = True
+            try:
+                yield
+            finally:
+                self._is_caught_up = False
+
+    @contextmanager
+    def _scanning(self) -> Iterator[None]:
+        self._scans += 1
+        try:
+            yield
+        finally:
+            self._scans -= 1
+
+    @property
+    def revision(self) -> int:
+        """Moves whenever a file comes, goes or changes."""
+        return self._files.joined.revision
 
     def set_buffer(self, path: Path, text: str) -> None:
-        key = disk.key_of(path)
-        self._buffers[key] = _Buffer(text, disk.stamp_of(path))
-        source = self._joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
-        source.reported = not source.from_game
-        source.stamp = None
-        self._update(source, text, keep_tree=True)
+        self._files.set_buffer(path, text)
 
     def close_buffer(self, path: Path) -> None:
-        key = disk.key_of(path)
-        if self._buffers.pop(key, None) and (source := self._joined.sources.get(key)):
-            inside = any(source.path.is_relative_to(folder) for folder in self._survey.folders)
-            source.reported = any(source.path.is_relative_to(root) for root in self.roots)
-            if not ((inside or source.from_game) and self._load(source)):
-                self._remove(source)
+        self._files.close_buffer(path, self.roots)
 
     # Questions
 
     def files(self, under: Path | None = None) -> list[Path]:
         """The files for which findings are wanted, with any settings files that have mistakes."""
         sources: Iterable[Source] = self._reported()
-        settings = [it.path for it in self._survey.faulty_settings()]
+        settings = [it.path for it in self._files.survey.faulty_settings()]
         if under is not None:
             folder, key = Path(os.path.abspath(under)), disk.key_of(under)
             inside, named_inside = (it.rstrip(os.sep) + os.sep for it in (key, _folded(folder)))
@@ -161,7 +162,11 @@ class Workspace:
                 for it in sources
                 if it.key.startswith(inside) or (_folded(it.path) + os.sep).startswith(named_inside)
             ]
-            if not sources and (named := self._joined.sources.get(key)) and not named.from_game:
+            if (
+                not sources
+                and (named := self._files.joined.sources.get(key))
+                and not named.from_game
+            ):
                 sources = [named]
             # A mistake in the settings above a folder bears on it too.
             settings = [
@@ -176,22 +181,13 @@ class Workspace:
         return [it.path for it in self.sources() if it.reported and self._policy(it).excluded]
 
     def is_settings(self, path: Path) -> bool:
-        return path in self._survey.settings
+        return path in self._files.survey.settings
 
     def text(self, path: Path) -> str:
         """The text that the file's findings refer to. Empty if it cannot be read."""
         if self.is_settings(path):
-            return self._survey.settings[path].text
-        source = self.source(path)
-        if (kept := self._texts.get(source)) is not None:
-            return kept
-        try:
-            text = self._current_text(source)
-        except disk.Refused:
-            return ""
-        self._update(source, text)
-        self._texts.keep(source, text)
-        return text
+            return self._files.survey.settings[path].text
+        return self._files.text(self.source(path))
 
     def realms(self, path: Path) -> Realms:
         if self.is_settings(path):
@@ -202,68 +198,90 @@ class Workspace:
 
     def realms_by_path(self, path: Path) -> Realms:
         """Where a file would run that is not written yet."""
-        place = layout.place(path, self._survey.mounts.__getitem__)
+        place = layout.place(path, self._files.survey.mounts.__getitem__)
         return place.entry or place.convention
 
     def findings(self, path: Path) -> list[Finding]:
+        found = self._findings(path, self.pause)
+        return found if found is not None else self._findings(path, never) or []
+
+    def _findings(self, path: Path, pause: Pause) -> list[Finding] | None:
+        """None if the workspace changed during a pause."""
         if self.is_settings(path):
-            return self._survey.settings[path].problems
+            return self._files.survey.settings[path].problems
+        joined = self._files.joined
+        joined.place(pause)
         source = self.source(path)
         policy = self._policy(source)
         if policy.excluded or source.from_game:
             return []
         self._settle()
-        checked = self._joined.verified(source)
+        checked = joined.verified(source)
         if checked is None or checked.policy != policy:
-            check = self.examine(source)
-            try:
-                findings = verdict.apply(registry.check_file(check), check, policy)
-            except Exception as error:
-                findings = [registry.unchecked(error)]
+            before = joined.revision, self._engine
+            check = self._check(source, pause)
+            findings = _judge(check, policy)
+            if before != (joined.revision, self._engine):
+                return None
             needs = "\n" + "\n".join(check.needs) + "\n"
             checked = source.checked = Checked(findings, needs, policy)
-            self._unsaved = True
+            self._files.unsaved = True
         return checked.findings
+
+    def passing_findings(self, path: Path) -> list[Finding]:
+        """As `examine` sees the file, for use while a scan is under way. They are not kept."""
+        source = self.source(path)
+        policy = self._policy(source)
+        return [] if policy.excluded or source.from_game else _judge(self.examine(source), policy)
 
     def stale(self) -> list[Path]:
         """The files whose findings have to be worked out again."""
         self._settle()
-        self._joined.verify_all()
+        self._files.joined.verify_all()
         return _in_order(
             it.path for it in self._reported() if not it.checked or it.checked.policy != it.policy
         )
 
     def check_snippet(self, code: str, realms: Realms = 0) -> list[Finding]:
-        policy = self._survey.policy((self.roots or [Path()])[0] / "snippet.lua")
+        policy = self._files.survey.policy((self.roots or [Path()])[0] / "snippet.lua")
         with self._visitor(code, realms) as source:
             check = self.examine(source)
             return verdict.apply(registry.check_file(check), check, policy)
 
     def used_names(self) -> set[str]:
-        return names.used(self._own())
+        return names.used(self._files.own())
 
     def defined_names(self) -> frozenset[str]:
         """The same object for as long as no file's definitions change."""
-        return self._defined.update(it for it in self._own() if it.reported or it.place.root)
+        return self._defined.update(it for it in self._files.own() if it.reported or it.place.root)
 
     # For the editor's queries
 
     def source(self, path: Path) -> Source:
         """The file at a path. One that the workspace has not met yet is read."""
-        key = self._survey.key_of(path)
-        source = self._joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
-        if source.summary is NOTHING:
-            self._load(source)
-        return source
+        return self._files.source(path)
 
     def sources(self) -> list[Source]:
         """All files, libraries too."""
-        return [it for it in self._joined.sources.values() if it.summary is not NOTHING]
+        return self._files.sources()
 
     def examine(self, source: Source) -> Check:
-        graph = self._settle()
-        check = Check(source, self.body(source), self._joined.index, self._engine, graph)
+        """While a scan is under way, files run where they did before it, or where their paths say.
+
+        Following all loads after each file that the scan reads would hold every query up.
+        """
+        if self._scans:
+            self._files.joined.place_alone(source)
+        else:
+            self._settle()
+        return self._check(source, never)
+
+    def _check(self, source: Source, pause: Pause) -> Check:
+        joined, kind = self._files.joined, Check if pause is never else _PausingCheck
+        check = kind(source, self.body(source), joined.index, self._engine, joined.graph)
         check.assets = self._assets
+        if isinstance(check, _PausingCheck):
+            check.pause = pause
         return check
 
     def body(self, source: Source) -> Body:
@@ -272,129 +290,56 @@ class Workspace:
 
     def derived(self, source: Source, compute: "Callable[[Workspace, Source], T]") -> T:
         """What `compute` makes of this one file, kept until the file changes."""
-        if compute not in self._derived.get(source, ()):
-            result = compute(self, source)
-            self._derived.setdefault(source, {})[compute] = result
-        kept: T = self._derived[source][compute]
-        return kept
+        # Should the file change meanwhile, this is no longer its entry, and nothing stale is kept.
+        kept = self._files.derived.setdefault(source, {})
+        if compute not in kept:
+            kept[compute] = compute(self, source)
+        result: T = kept[compute]
+        return result
+
+    def if_derived(self, source: Source, compute: "Callable[[Workspace, Source], T]") -> T | None:
+        kept = self._files.derived.get(source)
+        return kept.get(compute) if kept else None
+
+    def all_derived(self, compute: "Callable[[Workspace, Source], T]") -> dict[Source, T]:
+        """For the files of which it has been made already."""
+        made = self._files.derived
+        return {source: kept[compute] for source, kept in made.items() if compute in kept}
+
+    def resolved(self, key: Hashable, source: Source, compute: Callable[[Check], T]) -> T:
+        """What `compute` makes of the facts, kept under a key until one that it looked up changes.
+
+        It gets a check of the source, but must not depend on which that is.
+        """
+        joined = self._files.joined
+        result: T | None = joined.memo.get(key)
+        if result is None:
+            before = joined.revision, self._engine
+            result = compute(check := self._check(source, self.pause))
+            if before == (joined.revision, self._engine):
+                joined.memo.keep(key, result, check.needs)
+        return result
+
+    def confirm(self, source: Source) -> None:
+        """Summarise the file again if the disk has another text by now."""
+        if not self._is_caught_up and not disk.is_unchanged(source.path, source.stamp):
+            self._files.text(source)
 
     def tree(self, path: Path) -> Tree:
         """The file's syntax tree, with its terms."""
-        source = self.source(path)
-        if source not in self._trees:
-            self._keep_tree(source, summarise(self.text(path), source.place.identity)[1])
-        return self._trees[source]
-
-    def _keep_tree(self, source: Source, tree: Tree) -> None:
-        self._trees[source] = tree
-        if len(self._trees) > _KEPT_TREES:
-            del self._trees[next(iter(self._trees))]
-
-    # Keeping files up to date
-
-    def _own(self) -> list[Source]:
-        return [source for source in self.sources() if not source.from_game]
+        return self._files.tree(self.source(path))
 
     def _reported(self) -> list[Source]:
         return [it for it in self.sources() if it.reported and not self._policy(it).excluded]
 
     def _policy(self, source: Source) -> Policy:
         if source.policy is None:
-            source.policy = self._survey.policy(source.path)
+            source.policy = self._files.survey.policy(source.path)
         return source.policy
 
-    def _settle(self) -> LoadGraph:
+    def _settle(self) -> None:
         content = self._assets.fingerprint if self._assets else ""
-        return self._joined.settle(self.api.fingerprint + self._game_fingerprint + content)
-
-    def _drop_misplaced(self, *, files_changed: bool) -> None:
-        """Remove what is gone, and what has to be added anew because it has another place now.
-
-        A folder can become an addon or a gamemode, and Windows can change a name's letter case.
-        """
-        found, mount_of = self._survey.files, self._survey.mounts.__getitem__
-        for source in list(self._joined.sources.values()):
-            buffer = self._buffers.get(source.key)
-            if source.key not in found:
-                if not buffer and not source.from_game:
-                    self._remove(source)
-            elif (
-                source.from_game
-                or (not buffer and str(source.path) != found[source.key][0])
-                or (files_changed and source.place != layout.place(source.path, mount_of))
-            ):
-                self._remove(source)
-
-    def _refresh_game(self) -> Iterator[tuple[int, int]]:
-        """The game's files are read once: they change only when Steam updates the game."""
-        own = self._own() if self._survey.game else []
-        stock = []
-        for folder in game_lua.applicable(self._survey.game, own):
-            if folder not in self._game:
-                self._game[folder] = yield from game_lua.load(folder, self._cache_folder)
-            stock += game_lua.not_replaced(self._game[folder], self._own(), self._survey.files)
-        if set(stock) != {it for it in self._joined.sources.values() if it.from_game}:
-            for source in stock:
-                if (met := self._joined.sources.get(source.key)) and not met.from_game:
-                    self._remove(met)
-            self._joined.set_game(stock)
-        self._game_fingerprint = game_lua.fingerprint(stock)
-
-    def _add(self, path: Path, key: str) -> Source:
-        source = Source(path, key, layout.place(path, self._survey.mounts.__getitem__), NOTHING)
-        self._joined.add(source)
-        return source
-
-    def _remove(self, source: Source) -> None:
-        self._joined.remove(source)
-        self._texts.forget(source)
-        self._trees.pop(source, None)
-        self._derived.pop(source, None)
-        self._unsaved = True
-        if source.from_game:
-            self._game.clear()
-
-    def _current_text(self, source: Source) -> str:
-        buffer = self._buffers.get(source.key)
-        return buffer.text if buffer and not buffer.superseded else disk.read(source.path)
-
-    def _load(self, source: Source, made: ahead.Made | None = None) -> bool:
-        """False if the file is gone."""
-        stamp = disk.stamp_of(source.path)
-        if buffer := self._buffers.get(source.key):
-            buffer.superseded = stamp is not None and not stamp.same_write(buffer.disk)
-        try:
-            self._update(source, self._current_text(source), made)
-        except disk.Refused as refused:
-            source.digest, source.stamp, source.comments = b"", None, None
-            self._replace_summary(source, refusal(str(refused)))
-            return not isinstance(refused, disk.Vanished)
-        settled = stamp is not None and time.time_ns() - stamp.modified > _SETTLED_NS
-        stamp = stamp if settled and not buffer else None
-        self._unsaved |= stamp != source.stamp
-        source.stamp = stamp
-        return True
-
-    def _update(
-        self, source: Source, text: str, made: ahead.Made | None = None, *, keep_tree: bool = False
-    ) -> None:
-        digest = disk.digest_of(text)
-        if digest != source.digest:
-            tree = None
-            if made is None or made.digest != digest:
-                made, tree = ahead.make(text, digest, source.place.identity)
-            source.digest, source.stamp, source.comments = digest, None, made.comments
-            self._replace_summary(source, made.summary)
-            if keep_tree and tree:
-                self._keep_tree(source, tree)
-
-    def _replace_summary(self, source: Source, summary: Summary) -> None:
-        self._joined.replace(
-            source, game_lua.cut_down(source, summary) if source.from_game else summary
-        )
-        self._trees.pop(source, None)
-        self._derived.pop(source, None)
-        self._unsaved = True
+        self._files.joined.settle(self.api.fingerprint + self._files.game_fingerprint + content)
 
     @contextmanager
     def _visitor(self, code: str, realms: Realms) -> Iterator[Source]:
@@ -405,26 +350,28 @@ class Workspace:
         placement = Placement(realms or ALL, realms, known=True, loaded=True, sent=True)
         source = Source(Path("snippet.lua"), "", place, summary, placement=placement)
         source.comments = comments.read(tree.tokens)
-        self._joined.index.replace(source, {}, summary.facts)
+        self._files.joined.index.replace(source, {}, summary.facts)
+        # A paused check may be going through the very lists that this changes.
+        self._files.joined.revision += 1
         try:
             yield source
         finally:
-            self._joined.index.replace(source, summary.facts, {})
+            self._files.joined.index.replace(source, summary.facts, {})
 
     # Keeping results between runs
 
     def _restore(self, folder: Path) -> CacheFile:
         # Named for the outermost folders, so that checks of one addon's parts share their work.
-        folders = scanned(self.roots, self._survey.mounts)
+        folders = scanned(self.roots, self._files.survey.mounts)
         outermost = set(folders)
         cache = CacheFile(folder, [str(it) for it in folders if outermost.isdisjoint(it.parents)])
         if snapshot := cache.load():
-            self._joined = Joined(snapshot.sources(), snapshot.conditions)
+            self._files.joined = Joined(snapshot.sources(), snapshot.conditions)
         return cache
 
     def save_cache(self) -> None:
-        if self._cache and self._unsaved:
+        if self._cache and self._files.unsaved:
             self._settle()
-            self._joined.verify_all()
-            self._cache.save(Snapshot.of(self._joined.conditions, self._own()))
-            self._unsaved = False
+            self._files.joined.verify_all()
+            self._cache.save(Snapshot.of(self._files.joined.conditions, self._files.own()))
+            self._files.unsaved = False

@@ -11,9 +11,8 @@ from toolgun_glua.findings import Edit
 from toolgun_glua.queries.outline import Kind
 from toolgun_glua.queries.reader import Site
 from toolgun_glua.workspace import Workspace
-from toolgun_lsp.positions import Positions
+from toolgun_lsp.positions import Location, Point, Positions, Range
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import Json
 
 _Kind = types.SymbolKind
 SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
@@ -45,33 +44,40 @@ class Places:
     def __init__(self, session: Session, workspace: Workspace) -> None:
         self._session = session
         self._workspace = workspace
-        self._files: dict[Path, tuple[str, Positions]] = {}
+        self._files: dict[Path, Positions] = {}
 
-    def _file(self, path: Path) -> tuple[str, Positions]:
+    def _positions(self, path: Path) -> Positions:
         if path not in self._files:
-            positions = self._session.positions(self._workspace.text(path))
-            self._files[path] = self._session.uri(path), positions
+            self._files[path] = self._session.positions(self._workspace.text(path))
         return self._files[path]
 
     def uri(self, path: Path) -> str:
-        return self._file(path)[0]
+        return self._session.uri(path)
 
     def range(self, path: Path, start: int, end: int) -> types.Range:
-        return self._file(path)[1].range(start, end)
+        return self._positions(path).range(start, end)
 
     def offset(self, path: Path, position: types.Position) -> int:
-        return self._file(path)[1].offset(position)
+        return self._positions(path).offset(position)
 
     def location(self, site: Site) -> types.Location:
         path = site.source.path
         return types.Location(self.uri(path), self.range(path, site.start, site.end))
 
-    def plain_locations(self, sites: Iterable[Site]) -> list[Json]:
+    def plain_locations(self, sites: Iterable[Site]) -> list[Location]:
         """Thousands of these are made and sent in a fraction of the time of `location`."""
-        found: list[Json] = []
+        found: list[Location] = []
         for source, group in groupby(sites, attrgetter("source")):
-            uri, positions = self._file(source.path)
-            found += (Json(uri=uri, range=positions.plain_range(it.start, it.end)) for it in group)
+            uri = self.uri(source.path)
+            found += [
+                Location(
+                    uri,
+                    Range(Point(it.line, it.column), Point(it.line, it.column + it.end - it.start))
+                    if it.line >= 0
+                    else self._positions(source.path).plain_range(it.start, it.end),
+                )
+                for it in group
+            ]
         return found
 
     def changes(self, edits: Iterable[tuple[Path, Iterable[Edit]]]) -> types.WorkspaceEdit:

@@ -4,11 +4,29 @@ from functools import cached_property
 from itertools import accumulate
 
 from lsprotocol import types
+from msgspec import Struct
 
 from toolgun_glua.text import LineIndex
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _MARK_EVERY = 512
+
+
+class Point(Struct, gc=False):
+    """These three are lsprotocol's types without their checks, for results that hold many."""
+
+    line: int
+    character: int
+
+
+class Range(Struct, gc=False):
+    start: Point
+    end: Point
+
+
+class Location(Struct, gc=False):
+    uri: str
+    range: Range
 
 
 class Positions:
@@ -38,12 +56,8 @@ class Positions:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self.position(start), self.position(end))
 
-    def plain_range(self, start: int, end: int) -> dict[str, dict[str, int]]:
-        first, last = self.span(start, start), self.span(end, end)
-        return {
-            "start": {"line": first[0], "character": first[1]},
-            "end": {"line": last[0], "character": last[1]},
-        }
+    def plain_range(self, start: int, end: int) -> Range:
+        return Range(Point(*self.span(start, start)[:2]), Point(*self.span(end, end)[:2]))
 
     def span(self, start: int, end: int) -> tuple[int, int, int]:
         """The line, column and length of a part of one line."""

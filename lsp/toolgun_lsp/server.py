@@ -9,6 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
+import msgspec
 from lsprotocol import types
 from pygls.exceptions import (
     JsonRpcException,
@@ -23,6 +24,7 @@ from pygls.protocol import LanguageServerProtocol
 from toolgun_lsp import features
 from toolgun_lsp.host import Host
 from toolgun_lsp.session import Session
+from toolgun_lsp.typed import Json
 from toolgun_lsp.uris import named_folders
 
 # pygls would end the whole process on `exit`, and its documents break lines where LSP does not.
@@ -37,6 +39,10 @@ _FEATURES = tuple(
     import_module(f"{features.__name__}.{module.name}")
     for module in pkgutil.iter_modules(features.__path__)
 )
+
+
+def _fields(value: object) -> dict[str, Any]:
+    return msgspec.structs.asdict(value) if isinstance(value, msgspec.Struct) else vars(value)
 
 
 class _Protocol(LanguageServerProtocol):
@@ -72,6 +78,22 @@ class _Protocol(LanguageServerProtocol):
 
     def _refuse(self, error: JsonRpcException) -> None:
         self._send_data({"jsonrpc": self.VERSION, "id": None, "error": error.to_response_error()})
+
+    def _send_response(
+        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
+    ) -> None:
+        """pygls's way takes several milliseconds for a long result, and cannot write a `Struct`."""
+        first = result[0] if isinstance(result, list) and result else result
+        if not isinstance(first, Json | msgspec.Struct) or self.writer is None:
+            super()._send_response(msg_id, result, error)
+            return
+        reply = {"jsonrpc": self.VERSION, "id": msg_id, "result": result}
+        try:
+            body = msgspec.json.encode(reply, enc_hook=vars)
+        except UnicodeEncodeError:
+            # Half of a surrogate pair can only be written as an escape.
+            body = json.dumps(reply, default=_fields).encode()
+        self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
 
     def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
         """A refusal, as of a request for text that has changed since, is no matter for the log."""

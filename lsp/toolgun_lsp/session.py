@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import os
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,8 @@ class Session:
         """The open ones, the latest edited last."""
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
         """Each runs from `initialized` until the editor leaves."""
+        self.preparations: list[Callable[[Workspace], Iterator[None]]] = []
+        """Each runs in steps when the workspace has changed and typing pauses."""
         self.on_save: list[Callable[[Document], Coroutine[Any, Any, None]]] = []
         self.more_actions: list[
             Callable[[types.CodeActionParams], Awaitable[list[types.CodeAction]]]

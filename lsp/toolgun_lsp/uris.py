@@ -4,9 +4,11 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
+_KEPT_NAMES = 20_000
 _FILE_URI = re.compile(r"file:(?://([^/]*))?(/.*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -38,24 +40,35 @@ class Folders:
 
     def __init__(self) -> None:
         self.real: dict[Path, Path] = {}
+        self._changed()
+
+    def _changed(self) -> None:
+        """Paths are slow to take apart, and one answer may name hundreds."""
+        self.uri = lru_cache(_KEPT_NAMES)(self._uri)
+        self._inside = lru_cache(_KEPT_NAMES)(self._path_inside)
 
     def add(self, named: Iterable[Path]) -> None:
         self.real |= {folder: folder.resolve() for folder in named}
+        self._changed()
 
     def remove(self, named: Iterable[Path]) -> None:
         for folder in named:
             self.real.pop(folder, None)
+        self._changed()
 
     def path(self, uri: str) -> Path | None:
         if (name := file_name(uri)) is None:
             return None
+        return self._inside(name) or Path(os.path.abspath(name)).resolve()
+
+    def _path_inside(self, name: str) -> Path | None:
         path = Path(os.path.abspath(name))
         for named, real in self.real.items():
             if path.is_relative_to(named):
                 return real / path.relative_to(named)
-        return path.resolve()
+        return None
 
-    def uri(self, path: Path) -> str:
+    def _uri(self, path: Path) -> str:
         for named, real in self.real.items():
             if path.is_relative_to(real):
                 return (named / path.relative_to(real)).absolute().as_uri()

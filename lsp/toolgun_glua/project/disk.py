@@ -1,8 +1,8 @@
-"""All of the language's access to the disk: finding Lua files and reading them."""
+"""Reading files, and telling from the disk where the game's Lua tree begins."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
+import time
 from hashlib import blake2b
 from pathlib import Path, PurePath
 from typing import Final
@@ -15,13 +15,8 @@ _LUA_FOLDERS: Final = (
     *("autorun", "entities", "weapons", "effects", "vgui", "includes", "postprocess"),
     *("matproxy", "skins", "menu", "tests"),
 )
-_CONTENT_FOLDERS: Final = frozenset(
-    ("materials", "models", "sound", "maps", "data", "cache", "download", "downloads", "content")
-)
-"""Beside a `lua` folder these are large and hold no code that the game runs."""
-_SETTINGS_ENTRIES: Final = frozenset(name.partition("/")[0] for name in FILES)
+_SETTLED_NS: Final = 2_000_000_000
 _SETTINGS_NAMES: Final = frozenset(name.rpartition("/")[2] for name in FILES)
-_ENGINE_PARTS: Final = frozenset(("hook.lua", "net.lua", "surface.lua", "entity.lua", "player.lua"))
 _META: Final = re.compile(r"\s*---\s*@meta\b")
 _ENGINE_FUNCTION: Final = re.compile(r"\nfunction (hook\.Add|(_G\.)?CurTime|Entity:GetPos)\(")
 GAME_MARKS: Final = ("includes/init.lua", "derma/init.lua")
@@ -51,6 +46,15 @@ def stamp_of(path: Path | str) -> Stamp | None:
     except OSError:
         return None
     return Stamp(status.st_mtime_ns, status.st_size, status.st_ctime_ns)
+
+
+def settled(stamp: Stamp | None) -> Stamp | None:
+    """None for what changed a moment ago: that can change again without a new timestamp."""
+    return stamp if stamp and time.time_ns() - stamp.modified > _SETTLED_NS else None
+
+
+def is_unchanged(path: Path | str, stamp: Stamp | None) -> bool:
+    return stamp is not None and stamp == stamp_of(path)
 
 
 def _refuse_disguise(link: Path) -> None:
@@ -89,14 +93,6 @@ def describes_engine(text: str) -> bool:
     return bool(_META.match(text) and _ENGINE_FUNCTION.search(text))
 
 
-def _holds_engine_annotations(entries: list[os.DirEntry[str]]) -> bool:
-    parts = {it.name.lower(): it.path for it in entries if it.name.lower() in _ENGINE_PARTS}
-    try:
-        return len(parts) > 2 and describes_engine(read(Path(parts["hook.lua"])))
-    except (KeyError, Refused):
-        return False
-
-
 def game_folders(folder: Path) -> list[Path]:
     """The folders of the game's own Lua, given the game's folder, its `garrysmod` or its `lua`."""
     for lua in (folder, folder / "lua", folder / "garrysmod" / "lua"):
@@ -106,81 +102,20 @@ def game_folders(folder: Path) -> list[Path]:
     return []
 
 
-def lua_files(
-    root: Path, on_settings: Callable[[Path], object] | None = None
-) -> Iterator[tuple[str, str]]:
-    """The path and key of each Lua file at or below `root`.
-
-    Links are followed once, after all real folders. A folder that may not be listed is given as
-    a file, so that it is reported. `on_settings` hears of the folders that may hold settings.
-    """
-    if not os.path.isdir(root):
-        if os.path.exists(root):
-            yield str(root), key_of(root)
-        return
-    seen: set[str] = set()
-    pending = [(str(root), key_of(root))]
-    links: list[tuple[str, str]] = []
-    while pending or links:
-        folder, folder_key = (pending or links).pop()
-        if folder_key in seen:
-            continue
-        seen.add(folder_key)
-        try:
-            with os.scandir(folder) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
-        except PermissionError:
-            yield folder, folder_key
-            continue
-        except OSError:
-            continue
-        if _holds_engine_annotations(entries):
-            continue
-        if on_settings and any(entry.name in _SETTINGS_ENTRIES for entry in entries):
-            on_settings(Path(folder))
-        holds_code = any(entry.name in ("lua", "gamemode") for entry in entries)
-        inside = os.path.join(folder_key, "")
-        for entry in entries:
-            name = entry.name
-            if (
-                name[0] == "."
-                or name == "node_modules"
-                or (holds_code and name in _CONTENT_FOLDERS)
-            ):
-                continue
-            try:
-                is_folder = entry.is_dir()
-                if not is_folder and not (name.lower().endswith(".lua") and entry.is_file()):
-                    continue
-            except OSError:
-                continue
-            key = plain_key = inside + os.path.normcase(name)
-            # Windows junctions are not symbolic links, so there every folder is resolved.
-            if entry.is_symlink() or (is_folder and os.name == "nt"):
-                key = key_of(Path(entry.path))
-            if not is_folder:
-                yield entry.path, key
-            elif key == plain_key:
-                pending.append((entry.path, key))
-            elif not Path(folder_key).is_relative_to(key):
-                links.append((entry.path, key))
-
-
 class Mounts(dict[PurePath, tuple[PurePath, str] | None]):
     """For each folder, the Lua root that it is in, and that root's name if it is a gamemode."""
 
     def __missing__(self, folder: PurePath) -> tuple[PurePath, str] | None:
         above = self[folder.parent] if folder.parent != folder else None
-        here = Path(folder)
         mount = above
-        if any(
-            os.path.exists(here / "gamemode" / name)
-            for name in ("init.lua", "cl_init.lua", "shared.lua")
+        inner = os.path.join(folder, "gamemode", "")
+        if os.path.isdir(inner) and any(
+            os.path.exists(inner + name) for name in ("init.lua", "cl_init.lua", "shared.lua")
         ):
-            mount = above if above and not above[1] else (folder, _gamemode_name(here))
+            mount = above if above and not above[1] else (folder, _gamemode_name(Path(folder)))
         elif folder.name.lower() == "lua" and (
-            os.path.exists(here.parent / "addon.json")
-            or any(os.path.isdir(here / name) for name in _LUA_FOLDERS)
+            os.path.exists(folder.parent / "addon.json")
+            or any(os.path.isdir(folder / name) for name in _LUA_FOLDERS)
         ):
             mount = (folder, "")
         self[folder] = mount

@@ -13,6 +13,7 @@ from typing import Final
 
 from toolgun_glua.project import ahead, disk, layout
 from toolgun_glua.project.cache import CacheFile, Snapshot
+from toolgun_glua.project.folders import lua_files
 from toolgun_glua.project.loading import LoadGraph
 from toolgun_glua.project.source import Placement, Source
 from toolgun_glua.realms import ALL
@@ -51,7 +52,7 @@ def load(folder: Path, cache: Path | None) -> Generator[tuple[int, int], None, l
     """Yields progress, and returns the folder's files."""
     # The menu's files would only lend addons names that they cannot use.
     menu = os.path.join(folder, "menu", "")
-    found = {key: path for path, key in disk.lua_files(folder) if not path.startswith(menu)}
+    found = {key: path for path, key in lua_files(folder) if not path.startswith(menu)}
     stamps = {key: disk.stamp_of(path) for key, path in found.items()}
     file = CacheFile(cache, ["the game", str(folder)]) if cache else None
     snapshot = file.load() if file else None

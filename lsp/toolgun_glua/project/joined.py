@@ -10,7 +10,9 @@ from typing import Final
 
 from toolgun_glua.link.index import Index
 from toolgun_glua.project.loading import LoadGraph
-from toolgun_glua.project.source import Checked, Source
+from toolgun_glua.project.memo import Memo
+from toolgun_glua.project.pausing import Pause, never
+from toolgun_glua.project.source import Checked, Placement, Source
 from toolgun_glua.summary.model import Summary
 
 _KEPT_CHANGES: Final = 1000
@@ -25,7 +27,10 @@ class Joined:
         """`conditions` names whatever else the sources' findings depend on."""
         self.sources = {source.key: source for source in sources}
         self.conditions = conditions
+        self.revision = 0
+        self.memo = Memo()
         self._index: Index | None = None
+        self._is_placed = True
         self._graph: LoadGraph | None = None
         self._touched: set[str] = set()
         self._changes: dict[str, int] = {}
@@ -39,6 +44,12 @@ class Joined:
             self._index.add_all(self.sources.values())
         return self._index
 
+    @property
+    def graph(self) -> LoadGraph:
+        if self._graph is None:
+            self._graph = LoadGraph(self.sources.values())
+        return self._graph
+
     def add(self, source: Source) -> None:
         self.sources[source.key] = source
         self._loads_changed()
@@ -51,27 +62,50 @@ class Joined:
     def replace(self, source: Source, summary: Summary) -> None:
         # Until there are findings to outdate, the index is not worth keeping up.
         if self._index or self.conditions:
-            self._touched |= self.index.replace(source, source.summary.facts, summary.facts)
+            self._touch(self.index.replace(source, source.summary.facts, summary.facts))
         if summary.loads != source.summary.loads:
             self._loads_changed()
         source.summary, source.checked = summary, None
+        self.revision += 1
 
     def set_game(self, sources: Iterable[Source]) -> None:
         """Swap the game's files. The caller accounts for them in the conditions."""
         self.sources = {key: it for key, it in self.sources.items() if not it.from_game}
         self.sources.update((source.key, source) for source in sources)
         self._index = self._graph = None
+        self.memo.clear()
+        self.revision += 1
 
-    def settle(self, conditions: str) -> LoadGraph:
+    def place(self, pause: Pause = never) -> None:
+        """Work out where each file runs, if any loads have changed."""
+        while not self._is_placed:
+            graph = self.graph
+            placements = graph.placements(pause)
+            if graph is self._graph:
+                self._is_placed = True
+                self._touched.add(LoadGraph.NEED)
+                for source, placement in placements.items():
+                    self._move(source, placement)
+            pause = never
+
+    def place_alone(self, source: Source) -> None:
+        """A first guess for a file that has yet to be placed."""
+        if not self._is_placed and source.placement == Placement():
+            self._move(source, LoadGraph([source]).placements()[source])
+
+    def _move(self, source: Source, placement: Placement) -> None:
+        if placement != source.placement and not source.from_game:
+            source.placement, source.checked = placement, None
+            if self._index or self.conditions:
+                self._touch(self.index.needs_of(source))
+
+    def _touch(self, needs: set[str]) -> None:
+        self._touched |= needs
+        self.memo.outdate(needs)
+
+    def settle(self, conditions: str) -> None:
         """Work out what the changes since the last call mean for the other files."""
-        if self._graph is None:
-            self._graph = LoadGraph(self.sources.values())
-        if LoadGraph.NEED in self._touched:
-            for source, placement in self._graph.placements().items():
-                if placement != source.placement and not source.from_game:
-                    source.placement, source.checked = placement, None
-                    if conditions == self.conditions:
-                        self._touched.update(self.index.needs_of(source))
+        self.place()
         if conditions != self.conditions:
             self.conditions = conditions
             for source in self.sources.values():
@@ -84,7 +118,6 @@ class Joined:
             if len(self._changes) > _KEPT_CHANGES:
                 self.verify_all()
         self._touched.clear()
-        return self._graph
 
     def verified(self, source: Source) -> Checked | None:
         """The file's findings, unless a settled change has outdated them."""
@@ -106,5 +139,5 @@ class Joined:
         self._changes.clear()
 
     def _loads_changed(self) -> None:
-        self._graph = None
-        self._touched.add(LoadGraph.NEED)
+        self._graph, self._is_placed = None, False
+        self.revision += 1

@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
 
+from toolgun_glua.project.pausing import Pause, never
 from toolgun_glua.project.source import Placement, Source
 from toolgun_glua.project.wrappers import Request, Wrappers
 from toolgun_glua.realms import ALL, CLIENT, MENU, SERVER, SHARED, Realms
@@ -22,13 +23,25 @@ class LoadGraph:
     """What a check needs when it asks which files exist or how they are loaded."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
-        self.sources = sorted(sources, key=lambda source: source.key)
-        self._by_virtual: defaultdict[str, list[Source]] = defaultdict(list)
-        self._by_name: defaultdict[str, list[Source]] = defaultdict(list)
+        self._unsorted = list(sources)
         self._matches: dict[str, list[Source]] = {}
-        for source in self.sources:
-            self._by_virtual[source.place.virtual.lower()].append(source)
-            self._by_name[source.place.identity.name].append(source)
+        self._requests: dict[Source, list[tuple[Request, Sequence[Source]]]] = {}
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return sorted(self._unsorted, key=lambda source: source.key)
+
+    @cached_property
+    def _by_virtual(self) -> dict[str, list[Source]]:
+        return _grouped(self.sources, lambda it: it.place.virtual.lower())
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Source]]:
+        return _grouped(self.sources, lambda it: it.place.identity.name)
+
+    @cached_property
+    def _wrappers(self) -> Wrappers:
+        return Wrappers(self.sources)
 
     def targets(self, source: Source, load: Load) -> Sequence[Source]:
         """The files that a load with a fixed path names."""
@@ -57,14 +70,11 @@ class LoadGraph:
 
     def requests(self, source: Source) -> list[tuple[Request, Sequence[Source]]]:
         """What a file loads and sends, with wrappers followed, and the files that this may be."""
-        return self._requests.get(source, [])
-
-    @cached_property
-    def _requests(self) -> dict[Source, list[tuple[Request, Sequence[Source]]]]:
-        wrappers = Wrappers(self.sources)
-        found = {}
-        for source in self.sources:
-            resolved = [(it, self._resolve(source, it)) for it in wrappers.requests(source)]
+        if not source.key:
+            # A snippet is no part of the graph.
+            return []
+        if source not in self._requests:
+            resolved = [(it, self._resolve(source, it)) for it in self._wrappers.requests(source)]
             explained = {
                 target
                 for it, targets in resolved
@@ -73,12 +83,12 @@ class LoadGraph:
                 and source.summary.loads[it.number].forms
                 for target in targets
             }
-            found[source] = [
+            self._requests[source] = [
                 (it, targets)
                 for it, targets in resolved
                 if it.how != "mention" or explained.isdisjoint(targets)
             ]
-        return found
+        return self._requests[source]
 
     def _resolve(self, source: Source, request: Request) -> Sequence[Source]:
         path = request.path
@@ -108,8 +118,8 @@ class LoadGraph:
     def _askers(self) -> tuple[dict[Source, list[_Asker]], list[_Asker]]:
         named: dict[Source, list[_Asker]] = {}
         anything = []
-        for source, requests in self._requests.items():
-            for request, targets in requests:
+        for source in self.sources:
+            for request, targets in self.requests(source):
                 if len(targets) == len(self.sources) and "*" in request.path:
                     anything.append((source, request))
                 else:
@@ -125,12 +135,13 @@ class LoadGraph:
         direct = set(map(posixpath.dirname, self._by_virtual))
         return {it.rsplit("/", up)[0] for it in direct for up in range(it.count("/") + 1)}
 
-    def placements(self) -> dict[Source, Placement]:
+    def placements(self, pause: Pause = never) -> dict[Source, Placement]:
         edges: dict[Source, list[_Edge]] = {source: [] for source in self.sources}
         choices: list[tuple[Source, _Edge]] = []
         sent = {source for source in self.sources if source.place.sent}
         mentioned: set[Source] = set()
         for source in self.sources:
+            pause()
             for request, targets in self.requests(source):
                 if request.how == "mention":
                     mentioned.update(targets)
@@ -143,7 +154,7 @@ class LoadGraph:
                 else:
                     edges[source] += ((target, request) for target in targets)
 
-        flow = _Flow(edges)
+        flow = _Flow(edges, pause)
         for source in self.sources:
             if realms := source.place.entry or self.fallback_entry(source):
                 # A client cannot run an entity or a weapon that was never sent to it.
@@ -210,6 +221,13 @@ class LoadGraph:
         return sum(realm for name, realm in halves.items() if folder + name not in self._by_virtual)
 
 
+def _grouped(sources: list[Source], name: Callable[[Source], str]) -> dict[str, list[Source]]:
+    groups = defaultdict(list)
+    for source in sources:
+        groups[name(source)].append(source)
+    return groups
+
+
 def _compiled(pattern: str) -> re.Pattern[str]:
     first, *rest = (re.sub(r"(\\\?)+", "[^/]*", re.escape(it)) for it in pattern.split("*"))
     # Atomic groups keep a path with many unknown parts from taking exponential time.
@@ -224,14 +242,16 @@ def _chosen(target: Source, request: Request) -> _Edge:
 
 
 class _Flow:
-    def __init__(self, edges: dict[Source, list[_Edge]]) -> None:
+    def __init__(self, edges: dict[Source, list[_Edge]], pause: Pause) -> None:
         self.edges = edges
+        self._pause = pause
         self.may: dict[Source, Realms] = {}
         self.must: dict[Source, Realms] = {}
 
     def spread(
         self, start: Source, may: Realms, must: Realms, avoiding: Container[Source] = ()
     ) -> None:
+        self._pause()
         pending = [(start, may, must)]
         while pending:
             source, may, must = pending.pop()

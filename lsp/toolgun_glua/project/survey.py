@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Final
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.project import disk
+from toolgun_glua.project import disk, folders
+from toolgun_glua.project.pausing import Pause, never
 from toolgun_glua.rules import invalid_settings
 from toolgun_glua.settings import model
 from toolgun_glua.settings.model import FILES, OWN_FILE, Policy, Settings
+
+_SETTINGS_ENTRIES: Final = frozenset(name.partition("/")[0] for name in FILES)
 
 
 class Survey:
@@ -18,6 +22,7 @@ class Survey:
         libraries: Sequence[Path] = (),
         last: "Survey | None" = None,
         opened: Sequence[Path] = (),
+        pause: Pause = never,
     ) -> None:
         """`last` spares parsing the settings again while they stay the same.
 
@@ -26,6 +31,11 @@ class Survey:
         self.mounts = disk.Mounts()
         self.files: dict[str, tuple[str, bool]] = {}
         """By key: each Lua file's path, and whether it is under one of the roots."""
+        self.lua_roots: dict[Path, tuple[PurePath, str] | None] = {}
+        """The mount of each folder where one can begin. While these stay, no file changes place."""
+        self._pause = pause
+        self._earlier = last._listings if last else {}
+        self._listings: dict[str, folders.Listing] = {}
         self.folders = scanned(roots, self.mounts)
         self.game: list[Path] = []
         """The folders of the game's own Lua that were named as a library."""
@@ -56,7 +66,7 @@ class Survey:
                 self._add_library(Path(mount[0]))
         self._keys = {path: key for key, (path, _) in self.files.items()}
         self.settings_changed = self.settings != self._last
-        self._last = {}
+        self._last, self._earlier = {}, {}
 
     def key_of(self, path: Path) -> str:
         """Resolving links is slow, above all on Windows, and the walk has done it already."""
@@ -76,15 +86,24 @@ class Survey:
             self._walk(folder, reported=False)
 
     def _walk(self, folder: Path, *, reported: bool) -> None:
-        for path, key in disk.lua_files(folder, self._holders.add if reported else None):
-            self.files.setdefault(key, (path, reported))
+        self.lua_roots[folder] = self.mounts[folder]
+        for listing in folders.walk(folder, self._earlier):
+            self._pause()
+            self._listings[listing.path] = listing
+            if reported and not _SETTINGS_ENTRIES.isdisjoint(listing.names):
+                self._holders.add(Path(listing.path))
+            if listing.path.lower().endswith(("lua", "gamemode")):
+                self.lua_roots[Path(listing.path)] = self.mounts[Path(listing.path)]
+            for path, key in listing.files:
+                self.files.setdefault(key, (path, reported))
 
     def _chain(self, folder: Path) -> list[Settings]:
         """The settings in a folder and in those above it, outermost first."""
         if folder not in self._chains:
             above = self._chain(folder.parent) if folder.parent != folder else []
             names = FILES if folder in self._holders else ()
-            here = [self._read(folder, folder / it) for it in names if os.path.isfile(folder / it)]
+            inside = os.path.join(folder, "")
+            here = [self._read(folder, folder / it) for it in names if os.path.isfile(inside + it)]
             self._chains[folder] = above + here
         return self._chains[folder]
 

@@ -12,9 +12,8 @@ class Texts:
     def get(self, source: Source) -> str | None:
         """The text that the file's summary describes, if the disk still has it."""
         digest, text = self._kept.get(source, (None, None))
-        if digest != source.digest or source.stamp is None:
-            return None
-        return text if source.stamp == disk.stamp_of(source.path) else None
+        is_current = digest == source.digest and disk.is_unchanged(source.path, source.stamp)
+        return text if is_current else None
 
     def keep(self, source: Source, text: str) -> None:
         self.forget(source)

@@ -18,4 +18,4 @@ def early_findings(workspace: Workspace, path: Path) -> list[Finding]:
     """Those that no other file can take back. Other files may show that one is not GLua at all."""
     if any(key.startswith(DIALECT) for key in workspace.source(path).summary.facts):
         return []
-    return [it for it in workspace.findings(path) if it.rule in _SELF_CONTAINED]
+    return [it for it in workspace.passing_findings(path) if it.rule in _SELF_CONTAINED]

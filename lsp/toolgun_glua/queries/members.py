@@ -4,9 +4,10 @@ Each owner's term reaches some tables. Two uses are the same member when one is 
 that the other reaches. So aliases, `self`, instances and overrides all end up in one group.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
+from pathlib import Path
 from typing import Final
 
 from msgspec import Struct
@@ -15,19 +16,15 @@ from msgspec.structs import replace
 from toolgun_glua.api.model import Entry
 from toolgun_glua.link.check import Check
 from toolgun_glua.project.source import Source
-from toolgun_glua.queries.reader import Reader, Role, Site, in_order
-from toolgun_glua.queries.registered import inside_quotes
+from toolgun_glua.queries import uses
+from toolgun_glua.queries.reader import Reader, Site, in_order
 from toolgun_glua.queries.subject import Member
-from toolgun_glua.summary import model, terms
-from toolgun_glua.summary.model import FUNCTION_SHIFT, NAMED, USES, Context
+from toolgun_glua.summary import terms
+from toolgun_glua.summary.model import FUNCTION_SHIFT, USES
 from toolgun_glua.syntax.tree import Field, Name, children, descendants
+from toolgun_glua.workspace import Workspace
 
-_ROLES: Final[dict[int, Role]] = {
-    model.CALLED: "call",
-    model.CALLED_AS_METHOD: "call",
-    model.WRITTEN: "define",
-}
-_HANDED_ON: Final = frozenset((model.VALUE, model.RECEIVER, model.INDEXED))
+_MANY_TERMS: Final = 10
 MAX_FILES: Final = 40
 """Of a definition that is looked up by its name alone."""
 
@@ -86,6 +83,26 @@ def _reach(check: Check, member: Member) -> Reach:
     return Reach(filed, tables, entries, scope.classes, settled, lends, borrows)
 
 
+def _reaches(reader: Reader, used: frozenset[str]) -> dict[str, Reach]:
+    """The result may be shared, so it must not be changed."""
+
+    def compute(check: Check) -> dict[str, Reach]:
+        return {it: _reach(check, Member(it)) for it in sorted(used)}
+
+    if len(used) < _MANY_TERMS:
+        return compute(reader.check)
+    return reader.workspace.resolved((Reach, used), reader.source, compute)
+
+
+def prepare(workspace: Workspace, path: Path) -> Iterator[None]:
+    """Resolve ahead the owners of a file's common names, of which `Name` may have hundreds."""
+    source = workspace.source(path)
+    for used in uses.terms_of_names(workspace, source):
+        if len(used) >= _MANY_TERMS:
+            _reaches(Reader(workspace, path), used)
+        yield
+
+
 def _is_one_table(check: Check, path: str) -> bool:
     """Whether the path is a table's own name, rather than a place that holds some table."""
     if "." not in path and (path[0] in "#%" or path == "GM"):
@@ -96,72 +113,20 @@ def _is_one_table(check: Check, path: str) -> bool:
     return any(fact.term in (terms.TABLE, path) for _, fact in facts)
 
 
-def _site(reader: Reader, source: Source, name: str, at: int, context: Context, use: int) -> Site:
-    """The summary places a quoted key at its quote, and a generated member at its call."""
-    text, role = reader.text(source), _ROLES.get(use, "read")
-    for start in (at, at + 1):
-        if text.startswith(name, start) and (start == at or text[at] in "\"'"):
-            return Site(source, start, start + len(name), role, context)
-    if field := re.compile(rf"---\s?@field\s+(?:\w+\s+)??({re.escape(name)})\b").match(text, at):
-        return Site(source, *field.span(1), role, context)
-    spelled = [
-        (call.start, call.span(number if term[1:] == name else _last(call.args, term)))
-        for calls in (reader.body(source).calls.values() if use == model.WRITTEN else ())
-        for call in calls
-        if at <= call.start < at + 200
-        for number, term in enumerate(call.args)
-        if term[0] == '"' and name in (term[1:], f"Get{term[1:]}", f"Set{term[1:]}")
-    ]
-    span = inside_quotes(text, *min(spelled)[1]) if spelled else (at, at)
-    return Site(source, *span, role, context)
-
-
-def _last(items: list[str], item: str) -> int:
-    return len(items) - 1 - items[::-1].index(item)
-
-
-def _uses(reader: Reader, name: str, sources: Sequence[Source]) -> dict[str, list[Site]]:
-    """Every use of the name on any owner, by term."""
-    found: dict[str, list[Site]] = {}
-    encoded, suffix = name.encode(errors="replace"), "." + name
-    # In the encoded body, a term that ends in the name is followed by the head of a list.
-    needle = re.compile(re.escape(encoded) + rb"[\x90-\x9f\xdc\xdd]")
-    for source in sources:
-        first = source.summary.body.find(encoded)
-        if first < 0 or not needle.search(source.summary.body, first):
-            continue
-        body = reader.mentions(source, name)
-        for listed in (body.reads, body.unlisted):
-            for term in [it for it in listed if it.endswith(suffix) or it == name]:
-                found.setdefault(term, []).extend(
-                    _site(reader, source, name, *it) for it in model.sites(listed[term])
-                )
-        for term in [it for it in body.writes if it.endswith(suffix) or it == name]:
-            if not term.startswith(NAMED):
-                found.setdefault(term, []).extend(_written(reader, source, name, body.writes[term]))
-    return found
-
-
 def writes(reader: Reader, source: Source, key: str) -> list[Site]:
-    flat = reader.mentions(source, key).writes.get(key, [])
-    return _written(reader, source, terms.last_name(key), flat)
-
-
-def _written(reader: Reader, source: Source, name: str, flat: list[int]) -> list[Site]:
-    places = zip(flat[::2], flat[1::2], strict=True)
-    return [_site(reader, source, name, at, context, model.WRITTEN) for at, context in places]
+    found = uses.in_file(reader, source, terms.last_name(key)).get(key, ())
+    return [it for it in found if it.role == "define"]
 
 
 def term_at(reader: Reader, site: Site, name: str) -> str | None:
     """The term that is used at a site."""
-    uses = _uses(reader, name, [site.source])
-    return next((term for term in uses if any(it.start == site.start for it in uses[term])), None)
+    found = uses.in_file(reader, site.source, name)
+    return next((term for term in found if any(it.start == site.start for it in found[term])), None)
 
 
 def key_at(reader: Reader, member: Member, offset: int) -> list[Site]:
     """The key of a nameless table is its own definition."""
-    uses = _uses(reader, member.name, [reader.source]).get(member.term, [])
-    return [it for it in uses if it.start == offset and it.role == "define"]
+    return [it for it in writes(reader, reader.source, member.term) if it.start == offset]
 
 
 def defining_keys(check: Check, member: Member) -> list[str]:
@@ -225,10 +190,7 @@ def _by_name(reader: Reader, member: Member, reach: Reach, max_files: int) -> It
         if len(holders) == max_files:
             break
     for source, term in [it for it in holders if holders[it]] or holders:
-        loose = model.sites(reader.mentions(source, term).unlisted.get(term, []))
-        found = [_site(reader, source, name, *it) for it in loose if it[2] == model.WRITTEN]
-        sure = holders[source, term]
-        yield from (replace(it, sure=sure) for it in found + writes(reader, source, term))
+        yield from (replace(it, sure=holders[source, term]) for it in writes(reader, source, term))
 
 
 def _related(check: Check, first: Sequence[str], second: Sequence[str]) -> bool:
@@ -244,8 +206,10 @@ class Group:
         self.reader = reader
         self.name = member.name
         check = reader.check
-        self.uses = _uses(reader, self.name, reader.own_sources() if sources is None else sources)
-        self._reaches = {it: _reach(check, Member(it)) for it in {*self.uses, member.term}}
+        self.uses = uses.of_name(reader, self.name, sources)
+        self._reaches = _reaches(reader, frozenset(self.uses))
+        if member.term not in self._reaches:
+            self._reaches = {**self._reaches, member.term: _reach(check, member)}
         self.terms = self._joined_to(member.term)
         start = self._reaches[member.term]
         if not start.settled and not self._defining & self.terms:
@@ -285,19 +249,21 @@ class Group:
 
     @cached_property
     def certain(self) -> list[Site]:
-        found = (site for term in self.terms for site in self.uses.get(term, ()))
-        return in_order(replace(it, sure=bool(self.tables)) for it in found)
+        found = in_order(chain.from_iterable(self.uses.get(it, ()) for it in sorted(self.terms)))
+        return found if self.tables else [replace(it, sure=False) for it in found]
 
     @cached_property
     def possible(self) -> list[Site]:
         """Uses on owners of unknown type, which may be this member or another."""
+        if "" in self.tables:
+            return []
         found = [
             replace(site, sure=False)
             for term, reach in self._reaches.items()
             if term not in self.terms and "." in term and self._may_be(reach)
             for site in self.uses.get(term, ())
         ]
-        return in_order(found) if found and "" not in self.tables and self.escapes else []
+        return in_order(found) if found and self.escapes else []
 
     def _may_be(self, other: Reach) -> bool:
         if not self.tables:
@@ -337,12 +303,12 @@ class Group:
         root = parts[0]
         if root[0] in "%@":
             return True
-        prefixes = [".".join(parts[: depth + 1]) for depth in range(len(parts))]
         holders = list(reader.check.holders(root if root[0] == "#" else USES + root))
         for source in holders:
-            reads = reader.mentions(source, *prefixes).reads
-            if any(not _HANDED_ON.isdisjoint(reads.get(it, [])[2::3]) for it in prefixes):
-                return True
+            for depth, name in enumerate(parts, 1):
+                found = uses.in_file(reader, source, name).get(".".join(parts[:depth]), ())
+                if any(it.handed_on for it in found):
+                    return True
         return root[0] == "#" and any(_local_is_handed_on(reader, it, root) for it in holders)
 
 

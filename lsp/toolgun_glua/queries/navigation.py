@@ -139,9 +139,9 @@ def references_to(
         return registered.sites(reader, target, sources)
     member = Member(f"GM.{target.name}") if isinstance(target, Named) else target
     group = members.Group(reader, member, sources)
-    found = list(group.certain)
-    if doubtful or group.is_alone or not group.tables:
-        found += group.possible
+    found = group.certain
+    if group.possible and (doubtful or group.is_alone or not group.tables):
+        found = in_order(found + group.possible)
     if "GM" in group.tables:
         # The gamemode's methods are the hooks' last listeners.
         found = [
@@ -150,7 +150,8 @@ def references_to(
         found += registered.sites(reader, Named("hook", member.name), sources)
         if doubtful:
             found += possible_listeners(reader, member.name, found)
-    return in_order(found)
+        return in_order(found)
+    return list(found)
 
 
 def local_sites(reader: Reader, local: Local) -> list[Site]:

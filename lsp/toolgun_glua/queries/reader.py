@@ -1,6 +1,8 @@
 """One request's view of the workspace, and the places that it answers with."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, Self, TypeAlias
 
@@ -18,7 +20,7 @@ Role: TypeAlias = Literal["define", "read", "call", "listen"]
 """To send a net message or run a hook is to `call` it, and to receive it is to `listen`."""
 
 
-class Site(Struct, frozen=True):
+class Site(Struct, frozen=True, gc=False):
     """One place where a name is written."""
 
     source: Source
@@ -28,6 +30,11 @@ class Site(Struct, frozen=True):
     context: Context = TOP_LEVEL
     sure: bool = True
     """False when only the name says so, because the owner's type is not known."""
+    handed_on: bool = False
+    """Whether its value is passed, stored or indexed, so that other code may reach into it."""
+    line: int = -1
+    column: int = 0
+    """Known ahead only on a line of ASCII, where every editor counts alike."""
 
     @property
     def realms(self) -> Realms:
@@ -39,10 +46,15 @@ class Site(Struct, frozen=True):
 
 def in_order(sites: Iterable[Site]) -> list[Site]:
     """By file and offset. Of several at one place, the first stays."""
-    unique: dict[tuple[str, int], Site] = {}
-    for site in sites:
-        unique.setdefault((site.source.key, site.start), site)
-    return [unique[key] for key in sorted(unique)]
+    by_file: dict[Source, dict[int, Site]] = {}
+    for source, group in groupby(sites, attrgetter("source")):
+        unique = by_file.setdefault(source, {})
+        for site in group:
+            unique.setdefault(site.start, site)
+    ordered: list[Site] = []
+    for source in sorted(by_file, key=attrgetter("key")):
+        ordered += sorted(by_file[source].values(), key=attrgetter("start"))
+    return ordered
 
 
 def _lines(workspace: Workspace, source: Source) -> LineIndex:
@@ -65,6 +77,11 @@ class Reader:
     def own_sources(self) -> list[Source]:
         """All files but the game's."""
         return [source for source in self.workspace.sources() if not source.from_game]
+
+    def confirm(self, source: Source) -> None:
+        """Like `text`, it brings the summary up to date, but it spares reading the file."""
+        if source not in self._texts:
+            self.workspace.confirm(source)
 
     def text(self, source: Source) -> str:
         if source not in self._texts:

@@ -187,6 +187,12 @@ def declarations(reader: Reader, named: Named) -> list[Site]:
     return found
 
 
+def is_declared(reader: Reader, named: Named) -> bool:
+    """A class's own files are quicker to find than a call that registers it."""
+    has_files = named.kind in CLASSES and named.kind != "panel" and class_files(reader, named)
+    return bool(has_files or declarations(reader, named))
+
+
 def class_of(table: str) -> Named | None:
     """The scripted class whose table this is."""
     root, _, name = table[1:].partition(" ")

@@ -1,16 +1,17 @@
 """Rename a name everywhere, or say why that might break the code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
 
+from toolgun_glua.api.model import Entry
 from toolgun_glua.findings import Edit
 from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.targets import is_distinctive
 from toolgun_glua.queries import registered
-from toolgun_glua.queries.members import Group
+from toolgun_glua.queries.members import Group, entries_of
 from toolgun_glua.queries.navigation import (
     definitions_of,
     local_sites,
@@ -59,6 +60,18 @@ def prepare(workspace: Workspace, path: Path, offset: int) -> tuple[int, int]:
 def rename(workspace: Workspace, path: Path, offset: int, new: str) -> dict[Path, list[Edit]]:
     reader = Reader(workspace, path)
     subject = _subject(reader, offset)
+    if isinstance(subject.target, Local):
+        return _rename(reader, subject, new)
+    # A use in a file that was written a moment ago must not be left behind.
+    revision = workspace.revision
+    with workspace.caught_up():
+        if workspace.revision != revision:
+            reader = Reader(workspace, path)
+            subject = _subject(reader, offset)
+        return _rename(reader, subject, new)
+
+
+def _rename(reader: Reader, subject: Subject, new: str) -> dict[Path, list[Edit]]:
     plan = _plan(reader, subject)
     old = reader.text(reader.source)[subject.start : subject.end]
     if new == old:
@@ -89,7 +102,17 @@ def _subject(reader: Reader, offset: int) -> Subject:
     subject = subject_at(reader, reader.source, offset)
     if subject is None:
         raise Unsafe("There is nothing to rename here.")
+    if isinstance(subject.target, Member):
+        # Whatever other files say, so none has to be searched. A hook's refusal is worded apart.
+        _refuse_own_of_game(
+            [it for it in entries_of(reader.check, subject.target) if it.kind != "hook"]
+        )
     return subject
+
+
+def _refuse_own_of_game(entries: Sequence[Entry]) -> None:
+    if entries:
+        raise Unsafe(f"`{entries[0].qualified.removeprefix(STRUCTURE)}` belongs to the game.")
 
 
 def _plan(reader: Reader, subject: Subject) -> Plan:
@@ -167,8 +190,7 @@ def _shares_line(reader: Reader, stray: Site, sites: list[Site]) -> bool:
 
 def _member_sites(reader: Reader, group: Group) -> list[Site]:
     name, check = group.name, reader.check
-    if group.entries:
-        raise Unsafe(f"`{group.entries[0].qualified.removeprefix(STRUCTURE)}` belongs to the game.")
+    _refuse_own_of_game(group.entries)
     if name.startswith("__") and name[2:].isalpha() and name.islower():
         raise Unsafe(f"`{name}` is a metamethod's name, which Lua fixes.")
     for table in group.tables:
@@ -201,7 +223,7 @@ def _foreign_bases(reader: Reader, group: Group) -> Iterator[str]:
             None, map(registered.class_of, check.scope(check.resolve(table)).tables)
         ):
             is_stock = base.name in _STOCK_BASES or check.engine.is_type(base.name)
-            if not is_stock and not registered.declarations(reader, base):
+            if not is_stock and not registered.is_declared(reader, base):
                 yield base.name
 
 

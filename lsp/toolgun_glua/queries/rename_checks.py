@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_left
+from itertools import chain
 from typing import Final
 
 from msgspec import Struct
 
 from toolgun_glua.findings import Edit
-from toolgun_glua.queries import members, registered
+from toolgun_glua.queries import members, registered, uses
 from toolgun_glua.queries.members import Group
 from toolgun_glua.queries.navigation import (
     references_to,
@@ -45,22 +46,19 @@ def places(reader: Reader, sites: list[Site]) -> str:
 
 def check_syntax(reader: Reader, plan: Plan, local: Local | None) -> None:
     """Where the parser lost its way, it may have passed over a use."""
-    known = {(it.source, it.start) for it in plan.sites}
-    known.update(
-        (it.source, it.start)
-        for group in plan.groups
-        for uses in group.uses.values()
-        for it in uses
-    )
-    names = "|".join(map(re.escape, {plan.stem, *(group.name for group in plan.groups)}))
-    word = re.compile(rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b")
-    for source in [reader.source] if local else reader.own_sources():
-        if plan.stem not in reader.text(source):
-            continue
+    spellings = {plan.stem, *(group.name for group in plan.groups)}
+    sources = [reader.source] if local else uses.with_unexplained(reader, spellings)
+    if not (sources := [it for it in sources if plan.stem in reader.text(it)]):
+        return
+    listed = (found for group in plan.groups for found in group.uses.values())
+    known = {(it.source, it.start) for it in chain(plan.sites, *listed)}
+    names = "|".join(map(re.escape, spellings))
+    form = rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b"
+    for source in sources:
         for start, end in reader.mentions(source).damaged:
             if local:
                 start, end = max(start, local.start), min(end, local.visible_to)
-            for match in word.finditer(reader.text(source), start, end):
+            for match in re.compile(form).finditer(reader.text(source), start, end):
                 if (source, match.start()) not in known and not (
                     subject_at(reader, source, match.start())
                     or match.start() not in reader.tree(source).tokens.starts
@@ -73,13 +71,13 @@ def check_code_in_strings(reader: Reader, group: Group) -> None:
     """`SendLua`, `RunString` and code generators call it from text."""
     name = re.escape(group.name)
     owners = [re.escape(terms.last_name(it)) for it in group.tables if it and it[0] not in "#%@"]
-    forms = [rf"\b{it}[.:]{name}[.:\w]*\(" for it in owners] + [rf":{name}\("] * group.is_of_class
+    forms = [rf"\b{it}[.:]{name}\b[.:\w]*\(" for it in owners] + [rf":{name}\("] * group.is_of_class
     forms += [rf"(?<![\w.:]){name}(?:[.:]\w+)*\("] * ("" in group.tables)
-    if not forms:
+    if not forms or not (sources := uses.with_unexplained(reader, {group.name})):
         return
     form = re.compile("|".join(forms))
-    known = {(it.source, it.end) for uses in group.uses.values() for it in uses}
-    for source in reader.own_sources():
+    known = {(it.source, it.end) for found in group.uses.values() for it in found}
+    for source in sources:
         text = reader.text(source)
         matches = form.finditer(text) if group.name in text else ()
         ends = (it.start() + it[0].rindex(group.name) + len(group.name) for it in matches)

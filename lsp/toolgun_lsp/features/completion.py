@@ -1,6 +1,5 @@
 """Completion. An item's documentation is looked up only when the editor shows it."""
 
-import asyncio
 from pathlib import Path
 from typing import Any, Final
 
@@ -11,11 +10,10 @@ from toolgun_glua.queries.completion.completer import Completer, documentation
 from toolgun_glua.queries.completion.items import Completions
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
-from toolgun_lsp.positions import Positions
+from toolgun_lsp.positions import Positions, Range
 from toolgun_lsp.session import Session
 from toolgun_lsp.typed import Json, on_current_text
 
-_PAUSE_SECONDS: Final = 0.2
 _KINDS: Final = {
     "function": Kind.Function,
     "method": Kind.Method,
@@ -69,16 +67,7 @@ def register(session: Session) -> None:
             )
         return item
 
-    async def prepare() -> None:
-        changed = session.changes()
-        while await changed.wait():
-            await session.analysis.indexed.wait()
-            changed.clear()
-            await asyncio.sleep(_PAUSE_SECONDS)
-            if not changed.is_set():
-                await session.analysis.run_steps(completer.prepare, lambda _: None)
-
-    session.background.append(prepare)
+    session.preparations.append(completer.prepare)
 
 
 class _Translator:
@@ -88,9 +77,9 @@ class _Translator:
         self._label_details = session.capability(takes + "label_details_support")
 
     def translate(self, found: Completions, uri: str, positions: Positions) -> Json:
-        ranges: dict[int, dict[str, Any]] = {}
+        ranges: dict[int, Range] = {}
 
-        def replacing(end: int) -> dict[str, Any]:
+        def replacing(end: int) -> Range:
             if end not in ranges:
                 ranges[end] = positions.plain_range(found.start, end)
             return ranges[end]

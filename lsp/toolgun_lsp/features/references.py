@@ -7,17 +7,17 @@ from lsprotocol import types
 from toolgun_glua.queries.navigation import highlights, references
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.places import Places
-from toolgun_lsp.positions import Positions
+from toolgun_lsp.positions import Location, Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import Json, on_current_text
+from toolgun_lsp.typed import on_current_text
 
 _Highlights = list[types.DocumentHighlight]
 
 
 def register(session: Session) -> None:
     @session.server.feature(types.TEXT_DOCUMENT_REFERENCES)
-    async def on_references(params: types.ReferenceParams) -> list[Json] | None:
-        def query(workspace: Workspace, path: Path, positions: Positions) -> list[Json]:
+    async def on_references(params: types.ReferenceParams) -> list[Location] | None:
+        def query(workspace: Workspace, path: Path, positions: Positions) -> list[Location]:
             offset, places = positions.offset(params.position), Places(session, workspace)
             found = references(workspace, path, offset, params.context.include_declaration)
             return places.plain_locations(found)

@@ -34,13 +34,23 @@ def register(session: Session) -> None:
 
     @session.server.feature(types.TEXT_DOCUMENT_RENAME)
     async def on_rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
+        has_read = False
+
         def query(workspace: Workspace, path: Path, positions: Positions) -> types.WorkspaceEdit:
-            edits = rename(workspace, path, positions.offset(params.position), params.new_name)
+            nonlocal has_read
+            revision = workspace.revision
+            try:
+                edits = rename(workspace, path, positions.offset(params.position), params.new_name)
+            finally:
+                has_read = workspace.revision != revision
             for document in list(session.documents.values()):
                 if document.analysed(workspace) is None:
                     raise Unsafe(f"{document.path.name} changed on disk. Reload or save it first.")
             return Places(session, workspace).changes(edits.items())
 
-        # A use in a file that was written a moment ago must not be left behind.
-        await session.analysis.scan()
-        return await answer(params.text_document.uri, query)
+        await session.analysis.indexed.wait()
+        try:
+            return await answer(params.text_document.uri, query)
+        finally:
+            if has_read:
+                session.analysis.scan_soon()

@@ -15,7 +15,7 @@ def main(root: Path, record: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     faulthandler.enable()
     # The loop waits this long for the analysis thread after each of its system calls.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     # Syntax trees are many small objects that live long; searching them for cycles finds nothing.
     gc.set_threshold(50_000, 20, 100)
     try:

@@ -1,13 +1,13 @@
 """Run the language core for the event loop.
 
-The `Workspace` lives on one worker thread. Long work goes there a slice at a time, so a keystroke
-or a request waits for one slice at most.
+The `Workspace` lives on one worker thread. Long work goes there a slice at a time, and pauses
+often within a slice. Keystrokes and requests are served in the next pause.
 """
 
 import asyncio
 import logging
-import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -18,6 +18,7 @@ from toolgun import home
 from toolgun.game.locate import game_libraries
 from toolgun.maps.content import Content, installed_game
 from toolgun_glua.api.view import Api
+from toolgun_glua.project.pausing import never
 from toolgun_glua.workspace import Workspace
 
 SLICE_SECONDS = 0.005
@@ -39,8 +40,7 @@ class Analysis:
         self._roots: dict[object, Sequence[Path]] = {self: roots}
         self._worker = ThreadPoolExecutor(1, "analysis")
         self._opened = self._worker.submit(self._open, self.roots)
-        self._wanted = threading.Event()
-        """Ends the slice that is under way, as something waits behind it."""
+        self._urgent: deque[Callable[[], None]] = deque()
         self._scanning = asyncio.Lock()
         # Each editor's text for a path, the latest last.
         self._buffers: dict[Path, dict[object, str]] = {}
@@ -65,8 +65,7 @@ class Analysis:
 
     async def run(self, job: Callable[[Workspace], T]) -> T:
         """Answer at once, from the editors' text and from the disk as it was last scanned."""
-        self._wanted.set()
-        return await asyncio.wrap_future(self._worker.submit(lambda: job(self._opened.result())))
+        return await asyncio.wrap_future(self._cut_in(lambda: job(self._opened.result())))
 
     async def run_steps(
         self,
@@ -77,8 +76,7 @@ class Analysis:
         steps = await self.run(lambda workspace: iter(job(workspace)))
         more = True
         while more:
-            self._wanted.clear()
-            sliced = self._worker.submit(_slice, steps, self._wanted)
+            sliced = self._worker.submit(self._slice, steps)
             results, more = await asyncio.wrap_future(sliced)
             on_steps(results)
 
@@ -119,8 +117,7 @@ class Analysis:
         if not texts:
             del self._buffers[path]
         self._edits[path] = next(reversed(texts.values()), None)
-        self._wanted.set()
-        self._worker.submit(self._take_edits).add_done_callback(_report)
+        self._cut_in(self._take_edits).add_done_callback(_report)
         self._notify()
 
     async def reload_api(self) -> Api:
@@ -145,6 +142,45 @@ class Analysis:
                 self.failure = repr(error)
                 self.indexed.set()
                 self._notify()
+
+    def _cut_in(self, job: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+
+        def serve() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(job())
+                except Exception as error:
+                    future.set_exception(error)
+
+        self._urgent.append(serve)
+        self._worker.submit(self._serve_urgent)
+        return future
+
+    def _serve_urgent(self) -> None:
+        while self._urgent:
+            self._urgent.popleft()()
+
+    def _slice(self, steps: Iterator[T]) -> tuple[list[T], bool]:
+        """What the steps yield within one slice of time, and whether there are more."""
+        deadline = time.perf_counter() + SLICE_SECONDS
+        workspace, results = self._opened.result(), []
+        workspace.pause = self._pause
+        try:
+            for result in steps:
+                results.append(result)
+                if self._urgent or time.perf_counter() > deadline:
+                    return results, True
+            return results, False
+        finally:
+            workspace.pause = never
+
+    def _pause(self) -> None:
+        if self._urgent:
+            workspace = self._opened.result()
+            pause, workspace.pause = workspace.pause, never
+            self._serve_urgent()
+            workspace.pause = pause
 
     def _note_progress(self, steps: list[tuple[int, int]]) -> None:
         if steps and not self.indexed.is_set():
@@ -181,17 +217,6 @@ def _refresh(roots: list[Path], workspace: Workspace) -> Iterator[tuple[int, int
     for root in roots:
         workspace.add_root(root)
     return workspace.refresh()
-
-
-def _slice(steps: Iterator[T], wanted: threading.Event) -> tuple[list[T], bool]:
-    """What the steps yield within one slice of time, and whether there are more."""
-    deadline = time.perf_counter() + SLICE_SECONDS
-    results = []
-    for result in steps:
-        results.append(result)
-        if wanted.is_set() or time.perf_counter() > deadline:
-            return results, True
-    return results, False
 
 
 def _report(job: Future[None]) -> None:

@@ -1,12 +1,14 @@
 """The little that a relay knows of LSP and MCP: framing, and what a new process must be told."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from typing import IO, Any, TypeAlias
 
 from toolgun.errors import ToolgunError
 
 MAX_MESSAGE_BYTES = 64 << 20
+_REPLY = re.compile(rb'\{"jsonrpc":"2.0","id":(\d{1,20}),"result":')
 
 Message: TypeAlias = dict[str, Any]
 
@@ -18,6 +20,12 @@ def parse(body: bytes) -> Message:
     except (ValueError, RecursionError):
         return {}
     return message if isinstance(message, dict) else {}
+
+
+def head_of(body: bytes) -> Message:
+    """Enough of a message of the process to route it. A result can be long, and is not parsed."""
+    reply = _REPLY.match(body)
+    return {"id": int(reply[1])} if reply else parse(body)
 
 
 def field(value: Any, *keys: str) -> Any:

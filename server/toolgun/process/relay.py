@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import IO
 
 from toolgun.errors import ToolgunError
-from toolgun.process.dialects import Dialect, Message, field, parse
+from toolgun.process.dialects import Dialect, Message, field, head_of, parse
 from toolgun.process.launch import Deaths, attach
 
 LAST_REPLY_SECONDS = 20
@@ -104,7 +104,7 @@ class Relay:
             if body is None:
                 with self._sending:
                     self._recover()
-            elif message := parse(body):
+            elif message := head_of(body):
                 self._deliver(message, body)
 
     def _deliver(self, message: Message, body: bytes) -> None:

@@ -1,0 +1,210 @@
+"""The files of a workspace, kept in step with the disk and with the editors' text."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Final
+
+from msgspec import Struct
+
+from toolgun_glua.project import ahead, disk, game_lua, layout
+from toolgun_glua.project.joined import NOTHING, Joined
+from toolgun_glua.project.pausing import Pause
+from toolgun_glua.project.source import Source, Stamp
+from toolgun_glua.project.survey import Survey
+from toolgun_glua.project.texts import Texts
+from toolgun_glua.summary.build import refusal, summarise
+from toolgun_glua.summary.model import Summary
+from toolgun_glua.syntax.tree import Tree
+
+_KEPT_TREES: Final = 4
+_KEPT_CHARACTERS: Final = 8_000_000
+
+
+class _Buffer(Struct):
+    text: str
+    disk: Stamp | None
+    """The file as it was on disk when the editor last spoke."""
+    superseded: bool = False
+
+
+class Files:
+    def __init__(self, libraries: Sequence[Path], cache_folder: Path | None) -> None:
+        self.survey = Survey()
+        self.joined = Joined()
+        self.derived: dict[Source, dict[object, Any]] = {}
+        """What was made of each file, until it changes."""
+        self.game_fingerprint = ""
+        self.unsaved = False
+        self._libraries = list(libraries)
+        self._cache_folder = cache_folder
+        self._buffers: dict[str, _Buffer] = {}
+        self._trees: dict[Source, Tree] = {}
+        self._texts = Texts(_KEPT_CHARACTERS)
+        self._game: dict[Path, list[Source]] = {}
+
+    def sources(self) -> list[Source]:
+        return [it for it in self.joined.sources.values() if it.summary is not NOTHING]
+
+    def own(self) -> list[Source]:
+        return [source for source in self.sources() if not source.from_game]
+
+    def source(self, path: Path) -> Source:
+        key = self.survey.key_of(path)
+        source = self.joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
+        if source.summary is NOTHING:
+            self._load(source)
+        return source
+
+    def text(self, source: Source) -> str:
+        """The summary is brought up to date with it. Empty if it cannot be read."""
+        if (kept := self._texts.get(source)) is not None:
+            return kept
+        try:
+            text = self._current_text(source)
+        except disk.Refused:
+            return ""
+        self._update(source, text)
+        self._texts.keep(source, text)
+        return text
+
+    def tree(self, source: Source) -> Tree:
+        if source not in self._trees:
+            self._keep_tree(source, summarise(self.text(source), source.place.identity)[1])
+        return self._trees[source]
+
+    def set_buffer(self, path: Path, text: str) -> None:
+        key = disk.key_of(path)
+        self._buffers[key] = _Buffer(text, disk.stamp_of(path))
+        source = self.joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
+        source.reported = not source.from_game
+        source.stamp = None
+        self._update(source, text, keep_tree=True)
+
+    def close_buffer(self, path: Path, roots: Sequence[Path]) -> None:
+        key = disk.key_of(path)
+        if self._buffers.pop(key, None) and (source := self.joined.sources.get(key)):
+            inside = any(source.path.is_relative_to(folder) for folder in self.survey.folders)
+            source.reported = any(source.path.is_relative_to(root) for root in roots)
+            if not ((inside or source.from_game) and self._load(source)):
+                self._remove(source)
+
+    def read_changes(self, roots: Sequence[Path], pause: Pause) -> Iterator[tuple[int, int]]:
+        """Yields progress after each read. A reading that cuts in leaves nothing for this one."""
+        last = self.survey
+        opened = [it.path for key in self._buffers if (it := self.joined.sources.get(key))]
+        survey = Survey(list(roots), self._libraries, last, opened, pause)
+        if self.survey is not last:
+            return
+        self._adopt(survey)
+        changed = []
+        for key, (path, reported) in survey.files.items():
+            source = self.joined.sources.get(key) or self._add(Path(path), key)
+            source.reported = reported or key in self._buffers
+            if not disk.is_unchanged(path, source.stamp):
+                changed.append(source)
+            pause()
+            if self.survey is not survey:
+                return
+        for done, (source, made) in enumerate(ahead.with_help(changed), 1):
+            if self.joined.sources.get(source.key) is source and not self._load(source, made):
+                self._remove(source)
+            yield done, len(changed)
+
+    def read_game(self) -> Iterator[tuple[int, int]]:
+        """The game's files are read once: they change only when Steam updates the game."""
+        own = self.own() if self.survey.game else []
+        stock = []
+        for folder in game_lua.applicable(self.survey.game, own):
+            if folder not in self._game:
+                self._game[folder] = yield from game_lua.load(folder, self._cache_folder)
+            stock += game_lua.not_replaced(self._game[folder], self.own(), self.survey.files)
+        if set(stock) != {it for it in self.joined.sources.values() if it.from_game}:
+            for source in stock:
+                if (met := self.joined.sources.get(source.key)) and not met.from_game:
+                    self._remove(met)
+            self.joined.set_game(stock)
+        self.game_fingerprint = game_lua.fingerprint(stock)
+
+    def _adopt(self, survey: Survey) -> None:
+        """Remove what is gone, and what has to be added anew because it has another place now.
+
+        A folder can become an addon or a gamemode, and Windows can change a name's letter case.
+        """
+        last, self.survey = self.survey, survey
+        found, mount_of, sources = survey.files, survey.mounts.__getitem__, self.joined.sources
+        for source in sources.values() if survey.settings_changed else ():
+            source.policy = None
+        moved = survey.lua_roots != last.lua_roots
+        for source in list(sources.values()):
+            is_open = source.key in self._buffers
+            if source.key not in found:
+                if not is_open and not source.from_game:
+                    self._remove(source)
+            elif (
+                source.from_game
+                or (not is_open and str(source.path) != found[source.key][0])
+                or (moved and source.place != layout.place(source.path, mount_of))
+            ):
+                self._remove(source)
+
+    def _add(self, path: Path, key: str) -> Source:
+        source = Source(path, key, layout.place(path, self.survey.mounts.__getitem__), NOTHING)
+        self.joined.add(source)
+        return source
+
+    def _remove(self, source: Source) -> None:
+        self.joined.remove(source)
+        self._texts.forget(source)
+        self._forget_derived(source)
+        if source.from_game:
+            self._game.clear()
+
+    def _current_text(self, source: Source) -> str:
+        buffer = self._buffers.get(source.key)
+        return buffer.text if buffer and not buffer.superseded else disk.read(source.path)
+
+    def _load(self, source: Source, made: ahead.Made | None = None) -> bool:
+        """False if the file is gone."""
+        stamp = disk.stamp_of(source.path)
+        if buffer := self._buffers.get(source.key):
+            buffer.superseded = stamp is not None and not stamp.same_write(buffer.disk)
+        try:
+            self._update(source, self._current_text(source), made)
+        except disk.Refused as refused:
+            source.digest, source.stamp, source.comments = b"", None, None
+            self._replace_summary(source, refusal(str(refused)))
+            return not isinstance(refused, disk.Vanished)
+        stamp = None if buffer else disk.settled(stamp)
+        self.unsaved |= stamp != source.stamp
+        source.stamp = stamp
+        return True
+
+    def _update(
+        self, source: Source, text: str, made: ahead.Made | None = None, *, keep_tree: bool = False
+    ) -> None:
+        digest = disk.digest_of(text)
+        if digest != source.digest:
+            tree = None
+            if made is None or made.digest != digest:
+                made, tree = ahead.make(text, digest, source.place.identity)
+            source.digest, source.stamp, source.comments = digest, None, made.comments
+            self._replace_summary(source, made.summary)
+            if keep_tree and tree:
+                self._keep_tree(source, tree)
+
+    def _replace_summary(self, source: Source, summary: Summary) -> None:
+        self.joined.replace(
+            source, game_lua.cut_down(source, summary) if source.from_game else summary
+        )
+        self._forget_derived(source)
+
+    def _forget_derived(self, source: Source) -> None:
+        self._trees.pop(source, None)
+        self.derived.pop(source, None)
+        self.unsaved = True
+
+    def _keep_tree(self, source: Source, tree: Tree) -> None:
+        self._trees[source] = tree
+        if len(self._trees) > _KEPT_TREES:
+            del self._trees[next(iter(self._trees))]

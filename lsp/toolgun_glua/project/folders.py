@@ -1,0 +1,107 @@
+"""Finding the Lua files below a folder."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Final
+
+from msgspec import Struct
+
+from toolgun_glua.project import disk
+from toolgun_glua.project.source import Stamp
+
+_CONTENT_FOLDERS: Final = frozenset(
+    ("materials", "models", "sound", "maps", "data", "cache", "download", "downloads", "content")
+)
+"""Beside a `lua` folder these are large and hold no code that the game runs."""
+_ENGINE_PARTS: Final = frozenset(("hook.lua", "net.lua", "surface.lua", "entity.lua", "player.lua"))
+
+
+class Listing(Struct):
+    """One folder. What it holds is given by path and key."""
+
+    path: str
+    key: str
+    stamp: Stamp | None = None
+    """While the folder has this, the listing holds. None if it can change without a new one."""
+    names: frozenset[str] = frozenset()
+    files: list[tuple[str, str]] = []
+    folders: list[tuple[str, str]] = []
+    links: list[tuple[str, str]] = []
+
+
+def lua_files(root: Path) -> Iterator[tuple[str, str]]:
+    return (file for listing in walk(root, {}) for file in listing.files)
+
+
+def walk(root: Path, earlier: Mapping[str, Listing]) -> Iterator[Listing]:
+    """Links are followed once, after all real folders. `earlier` listings are used if they hold.
+
+    A folder that may not be listed is given as a file, so that it is reported.
+    """
+    top = str(root), disk.key_of(root)
+    if not os.path.isdir(root):
+        yield Listing(*top, files=[top] * os.path.exists(root))
+        return
+    seen: set[str] = set()
+    pending, links = [top], list[tuple[str, str]]()
+    while pending or links:
+        path, key = (pending or links).pop()
+        if key not in seen:
+            seen.add(key)
+            listing = earlier.get(path)
+            if not (listing and listing.key == key and disk.is_unchanged(path, listing.stamp)):
+                listing = _list(path, key)
+            yield listing
+            pending += listing.folders
+            links += listing.links
+
+
+def _list(folder: str, folder_key: str) -> Listing:
+    # On FAT drives, Windows leaves a folder's time alone when files come and go.
+    stamp = None if os.name == "nt" else disk.settled(disk.stamp_of(folder))
+    try:
+        with os.scandir(folder) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
+    except PermissionError:
+        return Listing(folder, folder_key, files=[(folder, folder_key)])
+    except OSError:
+        return Listing(folder, folder_key)
+    listing = Listing(folder, folder_key, stamp, frozenset(entry.name for entry in entries))
+    parts = {it.lower(): it for it in listing.names if it.lower() in _ENGINE_PARTS}
+    if len(parts) > 2 and "hook.lua" in parts:
+        listing.stamp = None
+        if _describes_engine(Path(folder, parts["hook.lua"])):
+            return Listing(folder, folder_key)
+    holds_code = "lua" in listing.names or "gamemode" in listing.names
+    inside = os.path.join(folder_key, "")
+    for entry in entries:
+        name = entry.name
+        if name[0] == "." or name == "node_modules" or (holds_code and name in _CONTENT_FOLDERS):
+            continue
+        try:
+            if is_link := entry.is_symlink():
+                listing.stamp = None
+            is_folder = entry.is_dir()
+            if not is_folder and not (name.lower().endswith(".lua") and entry.is_file()):
+                continue
+        except OSError:
+            continue
+        key = plain_key = inside + os.path.normcase(name)
+        # Windows junctions are not symbolic links, so there every folder is resolved.
+        if is_link or (is_folder and os.name == "nt"):
+            key = disk.key_of(Path(entry.path))
+        if not is_folder:
+            listing.files.append((entry.path, key))
+        elif key == plain_key:
+            listing.folders.append((entry.path, key))
+        elif not Path(folder_key).is_relative_to(key):
+            listing.links.append((entry.path, key))
+    return listing
+
+
+def _describes_engine(path: Path) -> bool:
+    try:
+        return disk.describes_engine(disk.read(path))
+    except disk.Refused:
+        return False
