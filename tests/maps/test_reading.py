@@ -11,7 +11,9 @@ from tests.maps.writing import SAMPLE, block, box, bsp, entity, vmf
 from tests.support import write
 from toolgun.errors import ToolgunError
 from toolgun.maps.files import BadFile
+from toolgun.maps.instances import Assembly
 from toolgun.maps.model import Map
+from toolgun.maps.wiring import Wiring, matches
 from toolgun.tools.catalog import Catalog
 from toolgun.tools.declare import Connection
 
@@ -172,6 +174,18 @@ def test_pairs_come_back_as_written(pairs, gap):
     (found,) = Map(Path("a.vmf"), text).entities
     assert [(it.key, it.value) for it in found.pairs] == pairs
     assert all(text.startswith(it.value, it.value_start) for it in found.pairs)
+
+
+def test_pairs_after_an_inner_block_belong_to_the_outer_one():
+    text = 'entity\n{\n"a" "1"\neditor\n{\n"b" "2"\n}\n"c" "3"\neditor\n{\n}\n}\n'
+    assert list(Map(Path("a.vmf"), text).entities[0].keys) == ["a", "c"]
+
+
+@given(st.lists(st.text("ab_", min_size=1, max_size=3), unique=True), st.text("aB_", max_size=2))
+def test_a_wildcard_reaches_its_names_in_the_order_of_the_map(names, start):
+    source = Map(Path("a.vmf"), vmf(*(entity("x", it) for it in names)))
+    found = Wiring(Assembly(source, None, None)).find(start + "*")
+    assert [it.name for it in found if it.name] == [it for it in names if matches(start + "*", it)]
 
 
 @given(st.tuples(*[st.integers(-16000, 16000)] * 3), st.tuples(*[st.integers(1, 900)] * 3))

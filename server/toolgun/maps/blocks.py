@@ -20,8 +20,12 @@ _CHUNK: Final = 4096
 _AFTER_PAIR: Final = r'(?=\n|[ \t]*+(?:[\n}]|//|\Z|\w++\s*+\{)|[ \t]++"[^"\n]*+"[ \t]*+")'
 # The second form is a value with quotes in it, which Hammer writes and then cannot read.
 _PAIR: Final = re.compile(rf'"([^"\n]*+)"[ \t]*+"([^"]*+(?="{_AFTER_PAIR})|[^\n]*(?="[ \t]*+\n))"')
-_RUN: Final = r"(?:\s*+" + re.sub(r"\((?!\?)", "(?:", _PAIR.pattern) + r")*+"
-_STEP: Final = re.compile(rf'\s*+(?://[^\n]*+|"?(\w*+)"?(?:\s++|//[^\n]*+)*+(\{{)|(\}}))({_RUN})')
+# Nearly all pairs are as Hammer writes them, and that form is the quickest to match.
+_USUAL_PAIRS: Final = r'(?:\n\t*+"[a-z_]*+" "[^"]*+"(?=\n))*+'
+_RUN: Final = rf"{_USUAL_PAIRS}(?:\s*+" + re.sub(r"\((?!\?)", "(?:", _PAIR.pattern) + r")*+"
+_START: Final = r'//[^\n]*+|"?(\w*+)"?(?:\s++|//[^\n]*+)*+(\{)|(\})'
+# A block that holds only pairs, as a face does, takes one step.
+_STEP: Final = re.compile(rf'\s*+(?:{_START})({_RUN})(?(2)(\s*+\}}(?!\s*+"))?)')
 
 
 class Pair(Struct, gc=False):
@@ -69,7 +73,7 @@ class Document:
         above: list[Block] = []
         position, text, step = 0, self.text, _STEP.match
         while match := step(text, position):
-            name, opens, closes = match.group(1, 2, 3)
+            name, opens, closes, ends = match.group(1, 2, 3, 5)
             if opens:
                 above.append(block)
                 block = Block(name.lower(), match.start(1), [], [])
@@ -86,6 +90,8 @@ class Document:
                     cause = "This pair is outside any block. There may be a `}` too many above it."
                     raise self.fault(text.index('"', start), cause)
                 block.runs.append((start, position))
+            if ends:
+                block, position = above.pop(), match.end()
         rest = text[position:].lstrip()
         if rest or above:
             raise self._stuck(len(text) - len(rest), [*above[1:], block] if above else [])

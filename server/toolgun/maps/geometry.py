@@ -14,7 +14,7 @@ _EPSILON: Final = 0.01
 
 def numbers(text: str, count: int) -> list[float] | None:
     try:
-        values = [float(it) for it in text.replace("(", " ").replace(")", " ").split()]
+        values = list(map(float, text.replace("(", " ").replace(")", " ").split()))
     except ValueError:
         return None
     return values if len(values) == count and math.isfinite(sum(values)) else None

@@ -89,7 +89,11 @@ class Entity:
         self.classname = self.get("classname").lower()
         self.name = self.get("targetname")
         self.id = self.get("id") or self.get("hammerid")
-        self.brushes = [_brush(document.text, it) for it, _ in _unwrapped(block, "solid")]
+        self._block = block
+
+    @cached_property
+    def brushes(self) -> list[Brush]:
+        return [_brush(self.document.text, it) for it, _ in _unwrapped(self._block, "solid")]
 
     def get(self, key: str) -> str:
         return pair.value if (pair := self.keys.get(key)) else ""
@@ -99,12 +103,17 @@ class Entity:
         return self.document.line(self.start)
 
     @cached_property
+    def box(self) -> tuple[Point, Point] | None:
+        """Around its brushes."""
+        return geometry.bounds(it for brush in self.brushes for it in brush.corners())
+
+    @cached_property
     def position(self) -> Point | None:
         """Its origin or, for a brush entity, the centre of its brushes: how Hammer addresses it."""
         if self.classname == "worldspawn":
             return None
-        if box := geometry.bounds(it for brush in self.brushes for it in brush.corners()):
-            (ax, ay, az), (bx, by, bz) = box
+        if self.box:
+            (ax, ay, az), (bx, by, bz) = self.box
             return (ax + bx) / 2, (ay + by) / 2, (az + bz) / 2
         return geometry.point(self.get("origin"))
 

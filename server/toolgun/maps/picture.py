@@ -57,8 +57,7 @@ def top_down(source: Map, leak: Sequence[Point] = (), below: float | None = None
         draw.polygon([place(it) for it in floor], (shade, shade + 3, shade + 9), outline)
     radius = 4 if len(shown) < 300 else 2
     for entity, position in shown:
-        corners = (it for brush in entity.brushes for it in brush.corners())
-        if box := geometry.bounds(corners):
+        if box := entity.box:
             (x0, y1), (x1, y0) = place(box[0]), place(box[1])
             draw.rectangle((x0, y0, x1, y1), outline=_colour(entity))
         else:

@@ -1,5 +1,6 @@
 """Which entities a name reaches, by the engine's rules."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Final
@@ -25,18 +26,19 @@ class Wiring:
     def __init__(self, assembly: Assembly) -> None:
         self.assembly = assembly
         self.by_name: dict[str, list[Placed]] = {}
-        self._by_class: dict[str, list[Placed]] = {}
+        by_class: dict[str, list[Placed]] = {}
         self._found: dict[str, list[Placed]] = {}
         for placed in assembly.placed:
-            self._by_class.setdefault(placed.entity.classname, []).append(placed)
+            by_class.setdefault(placed.entity.classname, []).append(placed)
             if placed.entity.name:
                 self.by_name.setdefault(placed.name.lower(), []).append(placed)
+        self._names, self._classes = _Index(self.by_name), _Index(by_class)
 
     def find(self, target: str) -> list[Placed]:
         """By name or, when no name matches, by class."""
         target = target.lower()
         if target not in self._found:
-            self._found[target] = _look_up(self.by_name, target) or _look_up(self._by_class, target)
+            self._found[target] = self._names.look_up(target) or self._classes.look_up(target)
         return self._found[target]
 
     def receivers(self, sender: Placed, output: Output) -> list[Placed]:
@@ -59,8 +61,19 @@ class Wiring:
                 yield from (name.lower(), placed.scope.name(name).lower())
 
 
-def _look_up(index: dict[str, list[Placed]], target: str) -> list[Placed]:
-    start, star, _ = target.partition("*")
-    if not star:
-        return index.get(target, [])
-    return [it for name, found in index.items() if name.startswith(start) for it in found]
+class _Index:
+    def __init__(self, placed: dict[str, list[Placed]]) -> None:
+        self._placed = placed
+        self._sorted = sorted((name, number) for number, name in enumerate(placed))
+
+    def look_up(self, target: str) -> list[Placed]:
+        """What a wildcard reaches comes in the order in which the map has the names."""
+        start, star, _ = target.partition("*")
+        if not star:
+            return self._placed.get(target, [])
+        first, end = (
+            bisect(self._sorted, start, key=lambda it: it[0][: len(start)])
+            for bisect in (bisect_left, bisect_right)
+        )
+        names = sorted(self._sorted[first:end], key=lambda it: it[1])
+        return [it for name, _ in names for it in self._placed[name]]
