@@ -1,6 +1,7 @@
 """Paths that an agent, or a file of the workspace, names."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from toolgun.errors import ToolgunError
@@ -18,7 +19,9 @@ def is_remote(written: str, folder: Path) -> bool:
 
 def label_of(root: Path, path: Path) -> str:
     """How answers name a file: from the root if it is inside, with forward slashes."""
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+    with suppress(ValueError):
+        path = path.relative_to(root)
+    return path.as_posix()
 
 
 def from_root(root: Path, written: str) -> Path:

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -97,14 +97,21 @@ def locate(root: Path, path: str) -> Path:
     return named if named.is_relative_to(root) else Path(os.path.realpath(named))
 
 
-async def load_script(services: Services, path: Path, game_folder: Path) -> Script:
-    """The newer of the editor's text and the disk's. Raises ToolgunError if it cannot be read."""
+async def load_script(
+    services: Services, path: Path, game_folder: Path, *, scanned: bool = False
+) -> Script:
+    """The newer of the editor's text and the disk's. Raises ToolgunError if it cannot be read.
+
+    `scanned` says that the caller has just scanned the workspace, which is then not done again.
+    """
     scratch = Scratch(services.root)
     if disk.key_of(path.parent) == disk.key_of(scratch.folder):
         return _scratch_script(scratch, path)
     if path.suffix.lower() != ".lua":
         raise ToolgunError(f"invalid_params: {path} is not a .lua file.")
-    async with services.analysis_of(path) as analysis:
+    shared = services.analysis
+    is_held = scanned and await shared.run(lambda workspace: bool(workspace.files(path)))
+    async with nullcontext(shared) if is_held else services.analysis_of(path) as analysis:
         return await analysis.run(partial(_addon_script, path, game_folder, analysis.buffers))
 
 
@@ -178,26 +185,25 @@ def _namer(game_folder: Path) -> Callable[[Source], str]:
     mounts = {disk.key_of(it): it.relative_to(mod).as_posix() for it in mounted}
 
     @cache
-    def root_name(root: str) -> str | None:
+    def root_name(root: str) -> str:
         real = Path(os.path.realpath(root))
         for folder in (real, *real.parents):
             if mount := mounts.get(os.path.normcase(folder)):
                 return posixpath.normpath(f"{mount}/{real.relative_to(folder).as_posix()}")
-        return None
+        return f"gamemodes/{Path(root).name}" if _is_gamemode(root) else "lua"
 
     def name_of(source: Source) -> str:
         root = source.place.root
         if not root:
             return source.path.name
-        inside = source.path.relative_to(root).as_posix()
-        unmounted = f"gamemodes/{Path(root).name}" if _in_gamemode(source) else "lua"
-        return f"{root_name(root) or unmounted}/{inside}"
+        # `relative_to` would take half the time of a reload in a large addon.
+        return f"{root_name(root)}/{source.path.as_posix()[len(root) :].lstrip('/')}"
 
     return name_of
 
 
-def _in_gamemode(source: Source) -> bool:
-    return bool(source.place.root) and Path(source.place.root).name.lower() != "lua"
+def _is_gamemode(root: str) -> bool:
+    return Path(root).name.lower() != "lua"
 
 
 def _own_unit(source: Source) -> Unit | None:
@@ -232,7 +238,7 @@ def _units(source: Source, text: str, graph: LoadGraph) -> list[Unit]:
                 owners[unit] = None
     if owners:
         return list(owners)
-    if _in_gamemode(source):
+    if _is_gamemode(source.place.root):
         return [Unit("GM", _virtual(source).partition("/")[0])]
     # A gamemode may include it from another addon. A file that runs unasked has no GM.
     return [Unit("GM", "")] if "GM" in used and not source.place.entry else []

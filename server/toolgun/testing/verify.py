@@ -171,7 +171,7 @@ class Verification:
             if path in broken:
                 lines.append(f"{label}: not reloaded, as it has a syntax error.")
                 continue
-            script = await load_script(self.services, path, game.address.folder)
+            script = await load_script(self.services, path, game.address.folder, scanned=True)
             wanted = run.realms_of(script) if script.realms else []
             running = [realm for realm in wanted if game.status.realms[realm] != "down"]
             if not running:
