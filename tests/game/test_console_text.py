@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toolgun.game import commands, error_log, launch, reports
+from toolgun.game.console import lines_of, some_lines
 from toolgun.game.errors import GameError
-from toolgun.game.journal import GameEvent, LuaError, StackFrame
+from toolgun.game.journal import ConsoleText, GameEvent, LuaError, StackFrame
 from toolgun.game.paths import WorkspacePaths
 from toolgun.game.printed_errors import Echoes, PrintedErrors
 
@@ -35,6 +36,14 @@ def engine_split(text):
 def test_text_splits_as_in_the_engine_and_stays_so_when_sent(text):
     texts = [command.text for command in commands.split(text)]
     assert texts == engine_split(text) == engine_split("\n".join(texts))
+
+
+@given(st.lists(st.sampled_from(["a", "b\n"]), max_size=8), st.integers(1, 9), st.booleans())
+def test_some_lines_are_one_end_of_all_lines(texts, limit, last):
+    entries = list(enumerate((ConsoleText(0, 0, (0, 0, 0, 0), it) for it in texts), 5))
+    every = list(lines_of(entries))
+    wanted = every[-limit:] if last else every[:limit]
+    assert some_lines(entries, limit, last=last) == (wanted, len(every))
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,16 @@ def lines_of(entries: Iterable[tuple[int, ConsoleText]]) -> Iterator[Line]:
         yield Line(number + 1, pieces)
 
 
+def some_lines(
+    entries: list[tuple[int, ConsoleText]], limit: int, *, last: bool
+) -> tuple[list[Line], int]:
+    """The first or the last lines, and how many there are in all."""
+    starts = [0, *(at for at, (_, it) in enumerate(entries[:-1], 1) if it.text.endswith("\n"))]
+    first = max(len(starts) - limit, 0) if last else 0
+    end = starts[first + limit] if first + limit < len(starts) else None
+    return list(lines_of(entries[starts[first] : end])), len(starts) if entries else 0
+
+
 class Output(NamedTuple):
     page: Page[ConsoleText]
     interruption: GameError | None

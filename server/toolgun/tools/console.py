@@ -114,13 +114,15 @@ async def _read(game: Game, cursor: int | None, regex: str, limit: int, *, color
     end = game.console.end
     check_cursor(cursor or 0, end)
     kept = game.console.since(cursor or 0)
-    lines = list(lines_of(kept.entries))
-    if regex:
-        lines = await asyncio.to_thread(_matching, lines, regex)
     order = 1 if cursor is not None else -1
+    if regex:
+        lines = await asyncio.to_thread(_matching, list(lines_of(kept.entries)), regex)
+        total = len(lines)
+    else:
+        lines, total = console.some_lines(kept.entries, limit, last=cursor is None)
     texts = (clipped(it.colored if colors else it.text, MAX_LINE) for it in lines[::order])
     shown = fitting(texts, limit)[::order]
-    more = len(lines) - len(shown)
+    more = total - len(shown)
     if cursor is None:
         lost = f"{more} earlier lines: use cursor=0" if more else _lost(kept.dropped)
         more = 0
