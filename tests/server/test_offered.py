@@ -1,6 +1,8 @@
 """What a connection is offered: how much, and under --read-only nothing that changes anything."""
 
 import re
+import subprocess
+import sys
 from contextlib import suppress
 
 import pytest
@@ -151,3 +153,11 @@ async def test_nothing_offered_changes_the_game_or_a_file(tmp_path, toolgun_home
     assert {"compile", "ents_find", "file_read"} <= handlers <= set(READING_HANDLERS.split())
     assert commands == {"cvarlist"}
     assert not user.asked
+
+
+def test_one_call_imports_only_the_tools_up_to_its_own():
+    code = (
+        "import sys; from toolgun.tools.catalog import Catalog; "
+        "print(*Catalog.load('wiki_page').tools, 'toolgun.tools.lua' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"wiki_page", b"False"]

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalog = Catalog.load()
+    catalog = Catalog.load(args.name)
     if args.name is None:
         print("\n\n".join(_manual(tool) for tool in catalog.tools.values()))
         return 0

@@ -7,7 +7,6 @@ from typing import Any, Self
 from toolgun.errors import ToolgunError
 from toolgun.tools import MODULES, unknown_name
 from toolgun.tools.declare import Connection, Tool
-from toolgun.tools.installed import installed_tools
 from toolgun.tools.resource import Resource
 
 
@@ -17,9 +16,16 @@ class Catalog:
         self.resources = {resource.uri: resource for resource in resources}
 
     @classmethod
-    def load(cls) -> Self:
-        modules = [import_module(f"toolgun.tools.{name}") for name in MODULES]
-        declared = [value for module in modules for value in vars(module).values()]
+    def load(cls, wanted: str | None = None) -> Self:
+        """For one call, it may hold no more than the `wanted` tool: importing the rest is slow."""
+        declared: list[object] = []
+        for name in MODULES:
+            members = vars(import_module(f"toolgun.tools.{name}"))
+            if wanted and isinstance(found := members.get(wanted), Tool) and found.name == wanted:
+                return cls([found])
+            declared += members.values()
+        from toolgun.tools.installed import installed_tools
+
         own = [it for it in declared if isinstance(it, Tool)]
         return cls(
             [*own, *installed_tools({it.name for it in own})],
