@@ -105,7 +105,7 @@ _SYNONYMS: Final = {
 
 def _stem(word: str) -> str:
     word = _ABBREVIATIONS.get(word, word)
-    if len(word) > 3:
+    if len(word) > 3 and word.endswith(("s", "ed", "ing")):
         word = re.sub(r"(?<=..)ies$", "y", word)
         word = re.sub(r"(?<![su])s$", "", word)
         word = _ABBREVIATIONS.get(word, word)
