@@ -28,3 +28,9 @@ def test_benchmarks_can_be_imported():
     names = ", ".join(sorted(it.stem for it in ROOT.glob("benchmarks/*.py")))
     code = f"import sys; sys.path.append('benchmarks'); import {names}"
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+def test_every_command_and_tool_is_timed_or_excused():
+    from benchmarks.sweep import forgotten
+
+    assert not forgotten()

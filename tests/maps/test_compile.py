@@ -42,8 +42,7 @@ def binary(sequences):
     return data
 
 
-@pytest.fixture
-def hammer(game):
+def set_up(game):
     # The same program plays the game, so it needs another spelling.
     player = f"{Path(sys.executable).parent}/./{Path(sys.executable).name}"
     settings = {"BSP": sys.executable, "GameExe": player, "BSPDir": game / "garrysmod/maps"}
@@ -52,6 +51,11 @@ def hammer(game):
     config = block("Configs", (), block("Games", (), other, ours))
     files = {"bin/GameConfig.txt": config, "bin/CmdSeq.wc": binary(SEQUENCES)}
     return write(game, files | {"garrysmod/maps/readme.txt": ""})
+
+
+@pytest.fixture
+def hammer(game):
+    return set_up(game)
 
 
 async def test_the_set_up_is_listed(hammer, ask):
