@@ -11,6 +11,7 @@ import os
 import re
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -165,12 +166,16 @@ def measure(part: str, inputs: Inputs, args: argparse.Namespace) -> dict[str, li
     return times
 
 
+def figures(times: list[float]) -> Iterator[str]:
+    return map(report.duration, (times[0], statistics.median(times[1:] or times)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("addon", type=Path, help="a large one. It is copied")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--only", type=re.compile, default="", help="the rows to run")
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=int, default=2, help="default: %(default)s")
     args, known = parser.parse_args(), os.environ.get("TOOLGUN_HOME")
     if missing := forgotten():
         sys.exit(f"sweep_cases.py lacks: {', '.join(sorted(missing))}")
@@ -185,11 +190,8 @@ def main() -> None:
         sizes = Inputs(folder / "small", None), Inputs(folder / "large", args.addon)
         for part in args.parts:
             small, large = (measure(part, it, args) for it in sizes)
-            figures = (
-                (row, it[0], min(it), large[row][0], min(large[row])) for row, it in small.items()
-            )
-            rows = ((f"`{row}`", *map(report.duration, rest)) for row, *rest in figures)
-            heads = part, "Small, first", "best", "Large, first", "best"
+            rows = ((f"`{row}`", *figures(small[row]), *figures(large[row])) for row in small)
+            heads = part, "Small, first", "again", "Large, first", "again"
             print(report.table(heads, rows), end="\n\n", flush=True)
 
 

@@ -22,7 +22,6 @@ call lua_check
 call api_search pattern=$pattern
 call code_references name=$name
 setup vscode
-setup zed
 setup helix
 """
 

@@ -106,12 +106,12 @@ class Inputs:
         }
 
     def reset(self) -> None:
-        """Undo what a round of commands has done."""
+        """Give `check --fix` and `setup` their work back."""
         mistakes = "".join(f"print(IsEntity({n}))\n" for n in range(10))
         files = range(1 + self.count // 100)
         write(self.addon, {f"lua/autorun/sweep_fix{n}.lua": mistakes for n in files})
-        for name in ("elsewhere", "addon/.vscode", "addon/.zed", "addon/.helix"):
-            shutil.rmtree(self.folder / name, ignore_errors=True)
+        for name in (".vscode", ".helix"):
+            shutil.rmtree(self.addon / name, ignore_errors=True)
 
     def _places(self, name: str) -> dict[str, Any]:
         def place(offset: int) -> dict[str, int]:
