@@ -1,4 +1,4 @@
-"""How long an agent waits, through real MCP, and what the shared process costs while idle."""
+"""How long an agent waits, through real MCP, and what an editor's processes cost while idle."""
 
 import random
 import time
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import editor
 import ours
+import psutil
 
 EDITS = 10_000
 IDLE_SECONDS = 5
@@ -57,19 +58,19 @@ def idle(root: Path, edits: int = EDITS) -> dict[str, object]:
         opened.client.notify("textDocument/didClose", {"textDocument": {"uri": opened.uri}})
         document = editor.Document(opened.client, small)
         document.client.wait(document.shows_probe)
-        (process,) = ours.shared_processes()
+        processes = [psutil.Process(opened.client.process.pid), *ours.shared_processes()]
 
         def memory_after(count: int) -> int:
             for _ in range(count):
                 document.type(defining=True)
                 document.client.wait(document.shows_probe)
             run.wait_until_quiet(document)
-            return int(process.memory_info().rss)
+            return int(sum(it.memory_info().rss for it in processes))
 
         run.wait_until_quiet(document)
         sizes = [memory_after(edits // 5) for _ in range(6)]
-        used = sum(process.cpu_times()[:2])
+        used = sum(sum(it.cpu_times()[:2]) for it in processes)
         time.sleep(IDLE_SECONDS)
-        used = sum(process.cpu_times()[:2]) - used
+        used = sum(sum(it.cpu_times()[:2]) for it in processes) - used
     small.unlink()
     return {"edits": edits, "sizes": sizes, "cpu_share": used / IDLE_SECONDS}

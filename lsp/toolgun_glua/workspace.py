@@ -56,9 +56,9 @@ def _in_order(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: _folded(path).replace(os.sep, "\0"))
 
 
-def _judge(check: Check, policy: Policy) -> list[Finding]:
+def _judge(check: Check, policy: Policy, *, syntax_only: bool = False) -> list[Finding]:
     try:
-        return verdict.apply(registry.check_file(check), check, policy)
+        return verdict.apply(registry.check_file(check, syntax_only=syntax_only), check, policy)
     except Exception as error:
         return [registry.unchecked(error)]
 
@@ -116,6 +116,10 @@ class Workspace:
             if self._assets:
                 missing_asset.refresh(self._assets, self._files.own())
             self._files.joined.place(self.pause)
+
+    def read_early(self, is_wanted: Callable[[str], bool]) -> Iterator[bool]:
+        """Read ahead of the scan the files with a wanted text. Yields whether each file was one."""
+        return self._files.read_early(is_wanted)
 
     @contextmanager
     def caught_up(self) -> Iterator[None]:
@@ -228,11 +232,13 @@ class Workspace:
             self._files.unsaved = True
         return checked.findings
 
-    def passing_findings(self, path: Path) -> list[Finding]:
-        """As `examine` sees the file, for use while a scan is under way. They are not kept."""
+    def syntax_findings(self, path: Path) -> list[Finding]:
+        """Without the rules that look at the API or at other files."""
         source = self.source(path)
         policy = self._policy(source)
-        return [] if policy.excluded or source.from_game else _judge(self.examine(source), policy)
+        if policy.excluded or source.from_game:
+            return []
+        return _judge(self.examine(source), policy, syntax_only=True)
 
     def stale(self) -> list[Path]:
         """The files whose findings have to be worked out again."""

@@ -22,6 +22,7 @@ class Analysis(Protocol):
     """A workspace that other clients share. Jobs run on its thread, one at a time."""
 
     indexing: tuple[int, int] | None
+    surveyed: asyncio.Event
     indexed: asyncio.Event
     failure: str
     listeners: list[Callable[[], None]]

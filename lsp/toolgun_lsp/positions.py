@@ -7,8 +7,8 @@ from lsprotocol import types
 from msgspec import Struct
 
 from toolgun_glua.text import LineIndex
+from toolgun_lsp.edits import CODECS, column_of
 
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _MARK_EVERY = 512
 
 
@@ -32,7 +32,8 @@ class Location(Struct, gc=False):
 class Positions:
     def __init__(self, text: str, encoding: str) -> None:
         self.text = text
-        self._codec, self._unit_bytes = _CODECS[encoding]
+        self._encoding = encoding
+        self._codec, self._unit_bytes = CODECS[encoding]
 
     @cached_property
     def _lines(self) -> LineIndex:
@@ -45,8 +46,7 @@ class Positions:
     def offset(self, position: types.Position) -> int:
         column = position.character
         if not self._one_unit_each and position.line < len(self._lines.starts):
-            encoded = self._lines.line(position.line).encode(self._codec, "replace")
-            column = len(encoded[: column * self._unit_bytes].decode(self._codec, "ignore"))
+            column = column_of(self._lines.line(position.line), column, self._encoding)
         return self._lines.offset(position.line, column)
 
     def position(self, offset: int) -> types.Position:

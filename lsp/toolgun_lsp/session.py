@@ -82,8 +82,12 @@ class Session:
             kind = types.MarkupKind.PlainText
         return types.MarkupContent(kind, printable(markdown))
 
+    @property
+    def encoding(self) -> str:
+        return self.server.workspace.position_encoding or "utf-16"
+
     def positions(self, text: str) -> Positions:
-        return Positions(text, self.server.workspace.position_encoding or "utf-16")
+        return Positions(text, self.encoding)
 
     def path(self, uri: str) -> Path | None:
         """Text that was never saved counts as a lone file, in a folder that does not exist."""

@@ -1,6 +1,7 @@
 """Run a query on the text that an editor has in front of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TypeVar
@@ -8,28 +9,69 @@ from typing import TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from toolgun_glua.text import LineIndex
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.positions import Positions
-from toolgun_lsp.session import Session
+from toolgun_lsp.session import Document, Session
 
 T = TypeVar("T")
+_Query = Callable[[Workspace, Path, Positions], T]
 
 
 class Json(SimpleNamespace):
     """A large result, already in LSP's form. pygls sends its fields without converting them."""
 
 
-async def on_current_text(
-    session: Session, uri: str, query: Callable[[Workspace, Path, Positions], T]
-) -> T | None:
+async def on_current_text(session: Session, uri: str, query: _Query[T]) -> T | None:
     """None for a document that is not open. If it changes meanwhile, the editor is told so."""
     document = session.document(uri)
-    if document is None:
-        return None
+    return await session.analysis.run(partial(_ask, session, document, query)) if document else None
 
-    def job(workspace: Workspace) -> T:
-        if (text := document.analysed(workspace)) is None:
-            raise JsonRpcException("The document changed.", types.LSPErrorCodes.ContentModified)
-        return query(workspace, document.path, session.positions(text))
 
-    return await session.analysis.run(job)
+async def on_all_files(
+    session: Session, uri: str, position: types.Position, query: _Query[T]
+) -> T | None:
+    """Like `on_current_text`, once every file has been read."""
+    analysis, before = session.analysis, session.document(uri)
+    if before is None or analysis.indexed.is_set():
+        return await on_current_text(session, uri, query)
+
+    def same_place() -> Document:
+        """After typing that has moved the line, the position would mean another name."""
+        now = session.document(uri)
+        if now is None or _line(now, position) != _line(before, position):
+            raise _modified()
+        return now
+
+    def attempt(document: Document, workspace: Workspace) -> Iterator[T]:
+        revision = workspace.revision
+        try:
+            result = _ask(session, document, query, workspace)
+        except Exception:
+            if workspace.revision == revision:
+                raise
+        else:
+            yield from [result] * (workspace.revision == revision)
+
+    # Nothing has been prepared yet, so this can take long, and other requests may cut in.
+    await analysis.indexed.wait()
+    results: list[T] = []
+    await analysis.run_steps(partial(attempt, same_place()), results.extend)
+    return (
+        results[0] if results else await analysis.run(partial(_ask, session, same_place(), query))
+    )
+
+
+def _ask(session: Session, document: Document, query: _Query[T], workspace: Workspace) -> T:
+    if (text := document.analysed(workspace)) is None:
+        raise _modified()
+    return query(workspace, document.path, session.positions(text))
+
+
+def _line(document: Document, position: types.Position) -> str:
+    lines = LineIndex(document.text)
+    return lines.line(position.line) if position.line < len(lines.starts) else ""
+
+
+def _modified() -> JsonRpcException:
+    return JsonRpcException("The document changed.", types.LSPErrorCodes.ContentModified)

@@ -15,12 +15,6 @@ class LiveEditor:
 
     def attach(self, editor):
         self.editor = editor
-        # lsprotocol would take any action that has a command for a bare command.
-        converter = editor.client.protocol._converter
-        converter.register_structure_hook(
-            types.Command | types.CodeAction,
-            lambda action, _: converter.structure(action, types.CodeAction),
-        )
         on = editor.client.feature
         on("toolgun/status")(lambda p: self.statuses.append(p.games))
         on("toolgun/console")(lambda p: self.console.append(p))
@@ -58,7 +52,7 @@ class LiveEditor:
         context = types.CodeActionContext(list(diagnostics), trigger_kind=trigger)
         params = types.CodeActionParams(self.named(name), place(start, end), context)
         found = await self.client.text_document_code_action_async(params)
-        return {it.title: it.command for it in found if it.command}
+        return {it.title: it for it in found}
 
     async def lenses(self, name):
         found = await self.client.text_document_code_lens_async(

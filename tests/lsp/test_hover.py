@@ -4,6 +4,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.e2e.clients import write
+from toolgun_glua.project import ahead
 from toolgun_glua.queries.hover import with_page
 
 A, B = "lua/autorun/a.lua", "lua/autorun/b.lua"
@@ -19,12 +20,31 @@ async def test_hover_on_the_engine_and_across_files(root, connect):
     assert await editor.hover("never-opened.lua", 0, 0) == ""
 
 
+async def test_a_definition_is_read_ahead_of_the_other_files(root, connect, services, monkeypatch):
+    def stalling(sources):
+        """A scan that never gets past its first file."""
+        while sources and not resumed:
+            yield next(it for it in sources if it.path.name == "c.lua"), None
+        yield from ((it, None) for it in sources)
+
+    resumed = []
+    monkeypatch.setattr(ahead, "with_help", stalling)
+    write(root, {B: "function Shop.Greet(visitor) end", "lua/c.lua": "", "lua/d.lua": "Greet()"})
+    editor = await connect()
+    editor.open(A, "Shop.Greet(Shop.Nothing) do end")
+    assert "visitor" in await editor.hover(A, 0, 6)
+    assert await editor.hover(A, 0, 18) == await editor.hover(A, 0, 26) == ""
+    read = await services.analysis.run(lambda it: {source.path.name for source in it.sources()})
+    assert read == {"a.lua", "b.lua", "c.lua"}
+    resumed.append(True)
+
+
 async def test_a_waiting_request_can_be_cancelled(connect, services):
     editor = await connect()
-    editor.open(A, "\n")
+    editor.open(A, 'print("shop_crate")')
     await editor.shows(A)
     services.analysis.indexed.clear()
-    params = types.HoverParams(types.TextDocumentIdentifier(editor.uri(A)), types.Position(0, 0))
+    params = types.HoverParams(types.TextDocumentIdentifier(editor.uri(A)), types.Position(0, 9))
     request = editor.client.protocol.send_request_async(types.TEXT_DOCUMENT_HOVER, params, "slow")
     editor.client.cancel_request(types.CancelParams("slow"))
     with pytest.raises(JsonRpcException) as error:

@@ -1,8 +1,11 @@
+import asyncio
+
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.e2e.clients import place, write
+from tests.e2e.clients import eventually, place, write
+from toolgun_glua.queries import uses
 
 A, B = "lua/autorun/server/a.lua", "lua/shop/b.lua"
 FILES = {
@@ -10,6 +13,12 @@ FILES = {
     B: b"\xef\xbb\xbf-- caf\xe9\r\n--[[\xf0\x9f\x98\x80]] function Pay(n)\r\n  return n\r\nend\r\n",
 }
 AT_USE, USE, DEFINITION = types.Position(1, 13), place((1, 12), (1, 15)), place((1, 18), (1, 21))
+LITERALS = types.CodeActionClientCapabilities(
+    code_action_literal_support=types.ClientCodeActionLiteralOptions(
+        types.ClientCodeActionKindOptions(["quickfix"])
+    ),
+    is_preferred_support=True,
+)
 
 
 @pytest.fixture
@@ -19,7 +28,8 @@ async def editor(root, connect):
         types.ClientCapabilities(
             workspace=types.WorkspaceClientCapabilities(
                 workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True)
-            )
+            ),
+            text_document=types.TextDocumentClientCapabilities(code_action=LITERALS),
         )
     )
     editor.open(A)
@@ -67,6 +77,41 @@ async def test_rename_sees_a_file_that_was_just_written(root, editor):
         await client.text_document_rename_async(types.RenameParams(document, AT_USE, "print"))
 
 
+@pytest.mark.parametrize(("typed_at", "is_refused"), [((0, 0), True), ((2, 0), False)])
+async def test_a_rename_that_waits_never_lands_on_another_name(
+    editor, services, typed_at, is_refused
+):
+    await editor.shows(A, "undefined-global")
+    # The scans that opening the file asked for would end the wait.
+    await services.analysis.scan()
+    await services.analysis.scan()
+    services.analysis.indexed.clear()
+    params = types.RenameParams(editor.document, AT_USE, "Charge")
+    request = asyncio.ensure_future(editor.client.text_document_rename_async(params))
+    # Requests are taken up in order, so the rename waits by the time that this is answered.
+    await editor.client.text_document_folding_range_async(types.FoldingRangeParams(editor.document))
+    await editor.client.text_document_folding_range_async(types.FoldingRangeParams(editor.document))
+    editor.edit(A, "\nlocal _, _, other = 1\n", typed_at)
+    await editor.client.text_document_folding_range_async(types.FoldingRangeParams(editor.document))
+    services.analysis.indexed.set()
+    if is_refused:
+        with pytest.raises(JsonRpcException, match="The document changed"):
+            await request
+    else:
+        here, _ = (await request).document_changes
+        assert (here.text_document.version, here.edits[0].range) == (2, USE)
+
+
+async def test_references_are_the_same_once_the_uses_are_listed(root, editor, services):
+    write(root, {"lua/c.lua": "-- é\n\tPay(Pay)"})
+    await services.analysis.scan()
+    params = types.ReferenceParams(types.ReferenceContext(True), editor.document, AT_USE)
+    await services.analysis.run_steps(uses.prepare, len)
+    found = await editor.client.text_document_references_async(params)
+    in_ascii = [place((1, 1), (1, 4)), place((1, 5), (1, 8))]
+    assert [it.range for it in found] == [USE, *in_ascii, DEFINITION]
+
+
 async def test_symbols_and_calls(editor):
     client = editor.client
     (symbol,) = await client.workspace_symbol_async(types.WorkspaceSymbolParams("pay"))
@@ -111,3 +156,29 @@ async def test_code_actions(editor):
     editor.edit(A, "local a = 1\na += 1\n")
     (every,) = await actions(place((0, 0)), only=["source.fixAll"])
     assert every.edit.document_changes[0].edits[0].new_text == "a = a + 1\n"
+
+
+@pytest.mark.parametrize("applies_edits", [True, False])
+async def test_an_editor_without_code_action_literals_gets_commands(root, connect, applies_edits):
+    applied = []
+
+    def prepare(editor):
+        @editor.client.feature(types.WORKSPACE_APPLY_EDIT)
+        def apply(params):
+            applied.append(params.edit)
+            return types.ApplyWorkspaceEditResult(True)
+
+    write(root, FILES)
+    takes = types.ClientCapabilities(types.WorkspaceClientCapabilities(apply_edit=applies_edits))
+    editor = await connect(takes, prepare=prepare)
+    assert editor.capabilities.code_action_provider is True
+    editor.open(A)
+    document = types.TextDocumentIdentifier(editor.uri(A))
+    params = types.CodeActionParams(document, place((2, 1)), types.CodeActionContext([]))
+    offered = await editor.client.text_document_code_action_async(params)
+    assert [type(it) for it in offered] == [types.Command] * 3 * applies_edits
+    if applies_edits:
+        chosen = types.ExecuteCommandParams(offered[0].command, offered[0].arguments)
+        await editor.client.workspace_execute_command_async(chosen)
+        (edit,) = await eventually(lambda: applied)
+        assert edit.changes[document.uri][0].new_text == "IsValid"

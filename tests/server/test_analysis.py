@@ -1,7 +1,10 @@
 import asyncio
 import itertools
+import time
 
-from tests.e2e.clients import eventually
+import pytest
+
+from tests.e2e.clients import PATIENCE, eventually
 from toolgun.process.services import Services
 
 
@@ -17,3 +20,26 @@ async def test_requests_and_keystrokes_go_ahead_of_endless_background_work(tmp_p
         assert await analysis.query(lambda workspace: workspace.text(tmp_path / "a.lua")) == "abc"
         assert not endless.done()
         endless.cancel()
+
+
+async def test_a_request_cuts_into_a_step_that_pauses(tmp_path):
+    order = []
+
+    def one_long_step(workspace):
+        order.append("begun")
+        deadline = time.monotonic() + PATIENCE
+        while "request" not in order and time.monotonic() < deadline:
+            workspace.pause()
+        yield "ended"
+
+    def failing(_):
+        raise KeyError("a bug")
+
+    async with Services(tmp_path) as services:
+        work = asyncio.create_task(services.analysis.run_steps(one_long_step, order.extend))
+        await eventually(lambda: order)
+        with pytest.raises(KeyError):
+            await services.analysis.run(failing)
+        await services.analysis.run(lambda _: order.append("request"))
+        await work
+    assert order == ["begun", "request", "ended"]

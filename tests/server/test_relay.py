@@ -4,6 +4,7 @@ import asyncio
 import io
 import json
 import os
+import random
 import socket
 import stat
 import subprocess
@@ -14,10 +15,11 @@ import psutil
 import pytest
 
 from tests.e2e.clients import TOOLGUN, agent, editor, eventually, is_running, records, write
+from tests.lsp.test_fresh_start import cut, position
 from toolgun import bundled
 from toolgun.errors import ToolgunError
 from toolgun.process import launch, link
-from toolgun.process.dialects import MAX_MESSAGE_BYTES, Lsp, Mcp, parse
+from toolgun.process.dialects import MAX_KEPT_CHANGES, MAX_MESSAGE_BYTES, Lsp, Mcp, parse
 
 CLIENT = {"protocolVersion": "2025-06-18", "capabilities": {}}
 CLIENT["clientInfo"] = {"name": "script", "version": "1"}
@@ -214,6 +216,33 @@ def test_only_what_still_matters_is_kept_for_a_new_process():
     kept += [send("didChange", "a", {"text": ""}), send("didChange", "a", {"range": {"start": 1}})]
     send("didClose", "b")
     assert dialect.history == {"a": kept}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_edits_are_folded_into_the_text_for_a_new_process(encoding):
+    dialect, chance, text = Lsp(), random.Random(encoding), "é\r\n"
+
+    def send(method, **params):
+        body = json.dumps({"method": method, "params": params}).encode()
+        dialect.remember(parse(body), body)
+
+    send("initialize", capabilities={"general": {"positionEncodings": ["utf-7", encoding]}})
+    send("textDocument/didOpen", textDocument={"uri": "a", "version": 0, "text": text})
+    for version in range(1, 10 * MAX_KEPT_CHANGES + 1):
+        start = cut(text, chance.randint(0, len(text)))
+        end = cut(text, start + chance.choice((0, 0, 1, 9)))
+        ends = (position(text, it, encoding) for it in (start, end))
+        first, last = ({"line": line, "character": character} for line, character in ends)
+        piece = "".join(chance.choices(("a", "\n", "\r", "😀", "é", "\x0c", "\u2028"), k=3))
+        change = {"range": {"start": first, "end": last}, "text": piece}
+        if version % 7:
+            text = text[:start] + piece + text[end:]
+        else:
+            change["range"] = {"start": 0}
+        document = {"uri": "a", "version": version}
+        send("textDocument/didChange", textDocument=document, contentChanges=[change])
+    (opening,) = map(parse, dialect.history["a"])
+    assert opening["params"]["textDocument"] == {"uri": "a", "version": version, "text": text}
 
 
 def test_a_home_folder_is_not_taken_for_a_project(tmp_path):

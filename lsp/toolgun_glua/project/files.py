@@ -1,7 +1,8 @@
 """The files of a workspace, kept in step with the disk and with the editors' text."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final
 
@@ -110,6 +111,13 @@ class Files:
             if self.joined.sources.get(source.key) is source and not self._load(source, made):
                 self._remove(source)
             yield done, len(changed)
+
+    def read_early(self, is_wanted: Callable[[str], bool]) -> Iterator[bool]:
+        for source in [it for it in self.joined.sources.values() if it.summary is NOTHING]:
+            # The scan may have come to it meanwhile.
+            is_there = self.joined.sources.get(source.key) is source
+            with suppress(disk.Refused):
+                yield is_there and is_wanted(self._current_text(source)) and self._load(source)
 
     def read_game(self) -> Iterator[tuple[int, int]]:
         """The game's files are read once: they change only when Steam updates the game."""

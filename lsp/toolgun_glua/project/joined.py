@@ -117,6 +117,8 @@ class Joined:
                 self._changes[name] = self._last_change
             if len(self._changes) > _KEPT_CHANGES:
                 self.verify_all()
+                # A dictionary whose keys come and go doubles in size, though it holds no more.
+                self.index.holders = dict(self.index.holders.items())
         self._touched.clear()
 
     def verified(self, source: Source) -> Checked | None:

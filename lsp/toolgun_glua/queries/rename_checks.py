@@ -8,6 +8,7 @@ from typing import Final
 from msgspec import Struct
 
 from toolgun_glua.findings import Edit
+from toolgun_glua.project.source import Source
 from toolgun_glua.queries import members, registered, uses
 from toolgun_glua.queries.members import Group
 from toolgun_glua.queries.navigation import (
@@ -44,17 +45,27 @@ def places(reader: Reader, sites: list[Site]) -> str:
     return ", ".join(labels[:_SHOWN_PLACES]) + (f" and {more} more" if more > 0 else "")
 
 
+def _spelling(reader: Reader, sources: list[Source], name: str) -> list[Source]:
+    found = []
+    for source in sources:
+        reader.workspace.pause()
+        if name in reader.text(source):
+            found.append(source)
+    return found
+
+
 def check_syntax(reader: Reader, plan: Plan, local: Local | None) -> None:
     """Where the parser lost its way, it may have passed over a use."""
     spellings = {plan.stem, *(group.name for group in plan.groups)}
     sources = [reader.source] if local else uses.with_unexplained(reader, spellings)
-    if not (sources := [it for it in sources if plan.stem in reader.text(it)]):
+    if not (sources := _spelling(reader, sources, plan.stem)):
         return
     listed = (found for group in plan.groups for found in group.uses.values())
     known = {(it.source, it.start) for it in chain(plan.sites, *listed)}
     names = "|".join(map(re.escape, spellings))
     form = rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b"
     for source in sources:
+        reader.workspace.pause()
         for start, end in reader.mentions(source).damaged:
             if local:
                 start, end = max(start, local.start), min(end, local.visible_to)
@@ -77,9 +88,10 @@ def check_code_in_strings(reader: Reader, group: Group) -> None:
         return
     form = re.compile("|".join(forms))
     known = {(it.source, it.end) for found in group.uses.values() for it in found}
-    for source in sources:
+    for source in _spelling(reader, sources, group.name):
+        reader.workspace.pause()
         text = reader.text(source)
-        matches = form.finditer(text) if group.name in text else ()
+        matches = form.finditer(text)
         ends = (it.start() + it[0].rindex(group.name) + len(group.name) for it in matches)
         if unexplained := [end for end in ends if (source, end) not in known]:
             tokens = Tokens(text)

@@ -32,6 +32,7 @@ _ROLES: Final[dict[int, Role]] = {
 _HANDED_ON: Final = frozenset((model.VALUE, model.RECEIVER, model.INDEXED))
 _ROWS: Final = msgspec.msgpack.Decoder(dict[str, list[_Row]])
 _TERMS: Final = msgspec.msgpack.Decoder(dict[str, msgspec.Raw])
+_LONG_LINE: Final = 1000
 _WORD: Final = re.compile(r"\w+")
 _CALLEE: Final = re.compile(r"(?<![.:\w])[.:\w]++(?=\()")
 _FIELD: Final = re.compile(r"---\s?@field\s+(\w+)(?:\s+(\w+))?")
@@ -63,6 +64,7 @@ def of_name(
     for source in reader.own_sources() if sources is None else sources:
         known = listed.get(source)
         if name in known.by_name if known else _may_use(source, name):
+            reader.workspace.pause()
             for term, sites in in_file(reader, source, name).items():
                 found.setdefault(term, []).extend(sites)
     return found
@@ -75,7 +77,7 @@ def in_file(reader: Reader, source: Source, name: str) -> dict[str, list[Site]]:
         rows = _ROWS.decode(known.by_name[name]) if name in known.by_name else {}
     else:
         rows, mentions = {}, reader.mentions(source, name)
-        placer = _Placer(reader.lines(source), lambda: reader.body(source))
+        placer = _Placer(reader.text(source), None, lambda: reader.body(source))
         for term, uses in _terms(mentions, name):
             if terms.last_name(term) == name:
                 rows.setdefault(term, []).extend(placer.rows(name, uses))
@@ -121,7 +123,7 @@ def _list(workspace: Workspace, source: Source) -> _Listed:
     text = workspace.text(source.path)
     body = body_of(source.summary)
     workspace.pause()
-    placer = _Placer(LineIndex(text), lambda: body)
+    placer = _Placer(text, LineIndex(text), lambda: body)
     by_name: dict[str, dict[str, list[_Row]]] = {}
     explained: set[int] = set()
     for term, uses in _terms(body):
@@ -141,17 +143,19 @@ def _list(workspace: Workspace, source: Source) -> _Listed:
 
 
 class _Placer:
-    def __init__(self, lines: LineIndex, body: Callable[[], Body]) -> None:
-        self._lines, self._body = lines, body
+    def __init__(self, text: str, lines: LineIndex | None, body: Callable[[], Body]) -> None:
+        self._text, self._lines, self._body = text, lines, body
 
     def rows(self, name: str, uses: Iterable[tuple[int, Context, int]]) -> list[_Row]:
-        text, position, rows = self._lines.text, self._lines.position, list[_Row]()
+        text, lines, rows = self._text, self._lines, list[_Row]()
         for at, context, use in uses:
             start, end = (
                 (at, at + len(name)) if text.startswith(name, at) else self._span(name, at, use)
             )
-            line, column = position(start)
-            if not text.isascii() and (column > 1000 or not text[start - column : end].isascii()):
+            line, column = lines.position(start) if lines else (-1, 0)
+            if not text.isascii() and (
+                column > _LONG_LINE or not text[start - column : end].isascii()
+            ):
                 line = -1
             role = _ROLES.get(use, "read")
             rows.append((start, end, role, context, True, use in _HANDED_ON, line, column))
@@ -159,7 +163,7 @@ class _Placer:
 
     def _span(self, name: str, at: int, use: int) -> tuple[int, int]:
         """The summary places a quoted key at its quote, and a generated member at its call."""
-        text = self._lines.text
+        text = self._text
         if text.startswith(('"' + name, "'" + name), at):
             return at + 1, at + 1 + len(name)
         if (field := _FIELD.match(text, at)) and name in field.groups():

@@ -72,13 +72,13 @@ def check_syntax(tree: Tree) -> list[Finding]:
     ]
 
 
-def check_file(check: Check) -> list[Finding]:
+def check_file(check: Check, *, syntax_only: bool = False) -> list[Finding]:
     body = check.body
     if note := syntax_error.foreign_file_note(check):
         return [note]
     findings = list(body.findings)
     for rule in RULES.values():
-        if rule.on_file:
+        if rule.on_file and not syntax_only:
             findings += _run(rule.name, rule.on_file, check)
     sound = [
         it for it in findings if not any(start <= it.start < end for start, end in body.damaged)

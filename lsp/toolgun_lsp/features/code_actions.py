@@ -1,8 +1,10 @@
 """Quick fixes, and the action that applies all safe ones."""
 
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
+from lsprotocol.converters import get_converter
 
 from toolgun_glua.queries.actions import fix_all, quick_fixes
 from toolgun_glua.text import printable
@@ -14,15 +16,34 @@ from toolgun_lsp.typed import on_current_text
 
 QUICK_FIX = "quickfix"
 FIX_ALL = "source.fixAll.toolgun"
+APPLY = "toolgun.applyEdit"
+"""For an editor that takes commands, but no code actions with edits of their own."""
 
 _Actions = list[types.CodeAction]
 
 
 def register(session: Session) -> None:
-    options = types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL])
+    takes_literals = session.capability("text_document.code_action.code_action_literal_support")
+    takes_preferred = session.capability("text_document.code_action.is_preferred_support")
+    applies_edits = session.capability("workspace.apply_edit")
+    options = (
+        types.CodeActionOptions(code_action_kinds=[QUICK_FIX, FIX_ALL]) if takes_literals else None
+    )
+
+    async def apply(*given: Any) -> None:
+        edit = get_converter().structure(given[0], types.WorkspaceEdit)
+        await session.server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+
+    def as_command(action: types.CodeAction) -> types.Command | None:
+        if action.edit and applies_edits:
+            return types.Command(action.title, APPLY, arguments=[action.edit])
+        return action.command
+
+    if applies_edits and not takes_literals:
+        session.server.command(APPLY)(apply)
 
     @session.server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)
-    async def on_actions(params: types.CodeActionParams) -> _Actions | None:
+    async def on_actions(params: types.CodeActionParams) -> _Actions | list[types.Command] | None:
         only = params.context.only
 
         def is_wanted(kind: str) -> bool:
@@ -42,7 +63,7 @@ def register(session: Session) -> None:
                         title=printable(fix.title),
                         kind=QUICK_FIX,
                         diagnostics=shown or None,
-                        is_preferred=finding.fixes[:1] == (fix,),
+                        is_preferred=finding.fixes[:1] == (fix,) if takes_preferred else None,
                         edit=places.changes([(path, fix.edits)]),
                     )
                 )
@@ -58,4 +79,6 @@ def register(session: Session) -> None:
         if found is not None and not only:
             for more in session.more_actions:
                 found += await more(params)
-        return found
+        if found is None or takes_literals:
+            return found
+        return list(filter(None, map(as_command, found)))

@@ -9,7 +9,7 @@ from toolgun_glua.workspace import Workspace
 from toolgun_lsp.places import Places
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import on_all_files, on_current_text
 
 
 def register(session: Session) -> None:
@@ -25,5 +25,4 @@ def register(session: Session) -> None:
             early = await on_current_text(session, uri, query)
             if early and all(it.uri == uri for it in early):
                 return early
-        await session.analysis.indexed.wait()
-        return await on_current_text(session, uri, query)
+        return await on_all_files(session, uri, params.position, query)

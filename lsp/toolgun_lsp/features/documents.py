@@ -4,7 +4,15 @@ from dataclasses import replace
 
 from lsprotocol import types
 
+from toolgun_lsp.edits import Change, edited
 from toolgun_lsp.session import Document, Session
+
+
+def _plain(change: types.TextDocumentContentChangeEvent) -> Change:
+    if not isinstance(change, types.TextDocumentContentChangePartial):
+        return Change(change.text)
+    start, end = change.range.start, change.range.end
+    return Change(change.text, ((start.line, start.character), (end.line, end.character)))
 
 
 def register(session: Session) -> None:
@@ -25,14 +33,7 @@ def register(session: Session) -> None:
     def did_change(params: types.DidChangeTextDocumentParams) -> None:
         if not (document := session.document(params.text_document.uri)):
             return
-        text = document.text
-        for change in params.content_changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                positions = session.positions(text)
-                start, end = sorted(map(positions.offset, (change.range.start, change.range.end)))
-                text = text[:start] + change.text + text[end:]
-            else:
-                text = change.text
+        text = edited(document.text, map(_plain, params.content_changes), session.encoding)
         store(replace(document, version=params.text_document.version, text=text))
 
     @session.server.feature(types.TEXT_DOCUMENT_DID_SAVE)

@@ -1,13 +1,22 @@
 """Hover: what the core knows of a name, its wiki page, and its value in the running game."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
 from lsprotocol import types
 
 from toolgun_glua import realms
+from toolgun_glua.queries.early import is_in_text, member_at, read_definers
 from toolgun_glua.queries.hover import Hover, hover, with_page
 from toolgun_glua.queries.hover_text import code
 from toolgun_glua.queries.running import global_path_at, realms_at
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.session import Document, Session
+
+T = TypeVar("T")
+_Answer = tuple[types.Range, Hover] | None
 
 
 def register(session: Session) -> None:
@@ -17,20 +26,7 @@ def register(session: Session) -> None:
         if document is None:
             return None
 
-        def look_up(workspace: Workspace) -> tuple[types.Range, Hover] | None:
-            if (text := document.analysed(workspace)) is None:
-                return None
-            positions = session.positions(text)
-            found = hover(workspace, document.path, positions.offset(params.position))
-            if found is None:
-                return None
-            return positions.range(found.start, found.end), found
-
-        was_indexed = session.analysis.indexed.is_set()
-        answer = await session.analysis.run(look_up)
-        if answer is None and not was_indexed:
-            await session.analysis.indexed.wait()
-            answer = await session.analysis.run(look_up)
+        answer = await _look_up(session, document, params.position)
         live = await _live_values(session, document, params.position)
         if answer is None and not live:
             return None
@@ -40,6 +36,43 @@ def register(session: Session) -> None:
             markdown = with_page(markdown, await session.host.documentation(found.address))
         markdown = "\n\n".join(filter(None, [markdown, *live]))
         return types.Hover(session.markup(markdown, "hover.content_format"), place)
+
+
+async def _look_up(session: Session, document: Document, position: types.Position) -> _Answer:
+    analysis = session.analysis
+
+    def ask(query: Callable[[Workspace, Path, int], T], workspace: Workspace) -> T | None:
+        text = document.analysed(workspace)
+        if text is None:
+            return None
+        return query(workspace, document.path, session.positions(text).offset(position))
+
+    def placed(workspace: Workspace, path: Path, offset: int) -> _Answer:
+        found = hover(workspace, path, offset)
+        positions = session.positions(workspace.text(path))
+        return (positions.range(found.start, found.end), found) if found else None
+
+    def search(name: str, workspace: Workspace) -> Iterator[_Answer]:
+        for was_read in read_definers(name, workspace):
+            yield (found := ask(placed, workspace) if was_read else None)
+            if found:
+                return
+        yield ask(placed, workspace)
+
+    was_indexed = analysis.indexed.is_set()
+    answer = await analysis.run(partial(ask, placed))
+    if answer or was_indexed:
+        return answer
+    if name := await analysis.run(partial(ask, member_at)):
+        await analysis.surveyed.wait()
+    elif not await analysis.run(partial(ask, is_in_text)):
+        return None
+    if name and analysis.indexing:
+        tried: list[_Answer] = []
+        await analysis.run_steps(partial(search, name), tried.extend)
+        return tried[-1]
+    await analysis.indexed.wait()
+    return await analysis.run(partial(ask, placed))
 
 
 async def _live_values(session: Session, document: Document, position: types.Position) -> list[str]:

@@ -9,7 +9,7 @@ from toolgun_glua.workspace import Workspace
 from toolgun_lsp.places import Places
 from toolgun_lsp.positions import Location, Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import on_all_files, on_current_text
 
 _Highlights = list[types.DocumentHighlight]
 
@@ -22,8 +22,7 @@ def register(session: Session) -> None:
             found = references(workspace, path, offset, params.context.include_declaration)
             return places.plain_locations(found)
 
-        await session.analysis.indexed.wait()
-        return await on_current_text(session, params.text_document.uri, query)
+        return await on_all_files(session, params.text_document.uri, params.position, query)
 
     @session.server.feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
     async def on_highlight(params: types.DocumentHighlightParams) -> _Highlights | None:

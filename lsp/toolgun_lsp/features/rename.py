@@ -12,15 +12,18 @@ from toolgun_glua.workspace import Workspace
 from toolgun_lsp.places import Places
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.session import Session
-from toolgun_lsp.typed import on_current_text
+from toolgun_lsp.typed import on_all_files
 
 T = TypeVar("T")
 
 
 def register(session: Session) -> None:
-    async def answer(uri: str, query: Callable[[Workspace, Path, Positions], T]) -> T | None:
+    async def answer(
+        params: types.PrepareRenameParams | types.RenameParams,
+        query: Callable[[Workspace, Path, Positions], T],
+    ) -> T | None:
         try:
-            return await on_current_text(session, uri, query)
+            return await on_all_files(session, params.text_document.uri, params.position, query)
         except Unsafe as refusal:
             raise JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed) from None
 
@@ -29,8 +32,7 @@ def register(session: Session) -> None:
         def query(workspace: Workspace, path: Path, positions: Positions) -> types.Range:
             return positions.range(*prepare(workspace, path, positions.offset(params.position)))
 
-        await session.analysis.indexed.wait()
-        return await answer(params.text_document.uri, query)
+        return await answer(params, query)
 
     @session.server.feature(types.TEXT_DOCUMENT_RENAME)
     async def on_rename(params: types.RenameParams) -> types.WorkspaceEdit | None:
@@ -42,15 +44,14 @@ def register(session: Session) -> None:
             try:
                 edits = rename(workspace, path, positions.offset(params.position), params.new_name)
             finally:
-                has_read = workspace.revision != revision
+                has_read |= workspace.revision != revision
             for document in list(session.documents.values()):
                 if document.analysed(workspace) is None:
                     raise Unsafe(f"{document.path.name} changed on disk. Reload or save it first.")
             return Places(session, workspace).changes(edits.items())
 
-        await session.analysis.indexed.wait()
         try:
-            return await answer(params.text_document.uri, query)
+            return await answer(params, query)
         finally:
             if has_read:
                 session.analysis.scan_soon()

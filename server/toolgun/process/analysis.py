@@ -31,6 +31,8 @@ class Analysis:
     def __init__(self, roots: Sequence[Path], load_api: Callable[[Workspace | None], Api]) -> None:
         self.indexing: tuple[int, int] | None = None
         """Files done and in all, until all folders are indexed."""
+        self.surveyed = asyncio.Event()
+        """Set once it is known which files there are, though they may be unread."""
         self.indexed = asyncio.Event()
         self.failure = ""
         """Why the last scan broke off."""
@@ -91,6 +93,7 @@ class Analysis:
                 raise
             finally:
                 self.indexing = None
+                self.surveyed.set()
             self.failure = ""
             if roots == self.roots:
                 self.indexed.set()
@@ -185,6 +188,7 @@ class Analysis:
     def _note_progress(self, steps: list[tuple[int, int]]) -> None:
         if steps and not self.indexed.is_set():
             self.indexing = steps[-1]
+            self.surveyed.set()
             self._notify()
 
     def _notify(self) -> None:

@@ -3,11 +3,14 @@
 import json
 import re
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import IO, Any, TypeAlias
 
 from toolgun.errors import ToolgunError
+from toolgun_lsp.edits import CODECS, Change, edited
 
 MAX_MESSAGE_BYTES = 64 << 20
+MAX_KEPT_CHANGES = 100
 _REPLY = re.compile(rb'\{"jsonrpc":"2.0","id":(\d{1,20}),"result":')
 
 Message: TypeAlias = dict[str, Any]
@@ -78,6 +81,8 @@ class Mcp(Dialect):
 
 
 class Lsp(Dialect):
+    _encoding = "utf-16"
+
     def read(self, stream: IO[bytes]) -> bytes | None:
         length = None
         while (line := stream.readline(1000)).strip() or (line and length is None):
@@ -102,7 +107,13 @@ class Lsp(Dialect):
     def remember(self, message: Message, body: bytes) -> None:
         uri = str(field(message, "params", "textDocument", "uri"))
         match message.get("method"):
-            case "initialize" | "initialized" | "shutdown" as method:
+            case "initialize" as method:
+                self.history[method] = [body]
+                offered = field(message, "params", "capabilities", "general", "positionEncodings")
+                # The process takes the first that it knows.
+                names = map(str, offered) if isinstance(offered, list) else ()
+                self._encoding = next((it for it in names if it in CODECS), "utf-16")
+            case "initialized" | "shutdown" as method:
                 self.history[method] = [body]
             case "workspace/didChangeWorkspaceFolders" as method:
                 self.history.setdefault(method, []).append(body)
@@ -115,8 +126,34 @@ class Lsp(Dialect):
                 if isinstance(changes, list) and any(not field(c, "range") for c in changes):
                     del self.history[uri][1:]
                 self.history[uri].append(body)
+                if len(self.history[uri]) > MAX_KEPT_CHANGES:
+                    self.history[uri] = [self._folded(*map(parse, self.history[uri]))]
             case "textDocument/didClose":
                 self.history.pop(uri, None)
             case "exit":
                 self.finished = True
                 self.exit_code = 0 if "shutdown" in self.history else 1
+
+    def _folded(self, opening: Message, *later: Message) -> bytes:
+        """The message that opens the document with the text that it has after its changes."""
+        document = field(opening, "params", "textDocument")
+        if isinstance(field(document, "text"), str):
+            changes = []
+            for message in later:
+                # The process passes over a malformed message as a whole.
+                with suppress(KeyError, TypeError, ValueError):
+                    version = int(message["params"]["textDocument"]["version"])
+                    changes += [_change(it) for it in message["params"]["contentChanges"]]
+                    document["version"] = version
+            document["text"] = edited(document["text"], changes, self._encoding)
+        return json.dumps(opening).encode()
+
+
+def _change(given: Message) -> Change:
+    if "range" not in given:
+        return Change(str(given["text"]))
+    ends = given["range"]["start"], given["range"]["end"]
+    start, end = ((int(it["line"]), int(it["character"])) for it in ends)
+    if min(*start, *end) < 0:
+        raise ValueError("A position is negative.")
+    return Change(str(given["text"]), (start, end))

@@ -46,10 +46,7 @@ class Completer:
 
     def prepare(self, workspace: Workspace) -> Iterator[None]:
         """Work ahead in small steps. Until it has run, other files do not count in the ranking."""
-        yield from self._vocabulary.update(workspace)
-        for group in workspace.api.groups():
-            workspace.api.members(group)
-            yield
+        return self._vocabulary.update(workspace)
 
     def complete(
         self, workspace: Workspace, path: Path, offset: int, trigger: str = ""
@@ -80,6 +77,14 @@ class Completer:
     def _own_assets(self, workspace: Workspace, kind: str) -> Iterator[str]:
         roots = {it.place.root for it in workspace.sources() if it.place.root and not it.from_game}
         return self._assets.names(sorted(roots), kind)
+
+
+def prepare_api(workspace: Workspace) -> Iterator[None]:
+    """Decode the API in small steps. The first list would else wait for most of it."""
+    api = workspace.api
+    for group in sorted(api.groups()):
+        api.members(group)
+        yield
 
 
 def documentation(workspace: Workspace, path: Path, key: str) -> str:

@@ -1,0 +1,159 @@
+"""Whatever was listed, resolved or cut into before, the answers are those of a fresh start."""
+
+import itertools
+import os
+import random
+import re
+
+import pytest
+
+from tests.glua.fixture import load
+from tests.glua.test_incremental import FILES, LINES, results
+from tests.support import write
+from toolgun_glua.project.pausing import never
+from toolgun_glua.queries import members, uses
+from toolgun_glua.queries.navigation import definition, references
+from toolgun_glua.queries.rename import Unsafe, rename
+from toolgun_glua.text import LineIndex
+
+MORE_LINES = (
+    'Shop["Buy"]("é😀", Shop.Buy)',
+    "local till = Shop till.Buy(till.Price)",
+    "function ENT:Buy(buyer) buyer:Buy() end",
+    'function ENT:SetupDataTables() self:NetworkVar("Int", 0, "Fuel") self:GetFuel() end',
+    'Entity(1):SendLua("Shop.Buy(1) Helper()")',
+    'RunString("Shop.BuyAll()")',
+    "print(Shop.Buy 1 Helper",
+    "---@class Till\n---@field private Price number\nStore = {}",
+)
+A, B = "lua/autorun/a.lua", "lua/shop/b.lua"
+
+
+class Disk:
+    """Dates each write long ago, so that its timestamps are trusted, as on a real disk in time."""
+
+    def __init__(self, root):
+        self.root, self._times = root, itertools.count(1_000_000)
+
+    def put(self, name, text):
+        path = self.root / name
+        if text is None:
+            path.unlink(missing_ok=True)
+        else:
+            write(self.root, {name: text})
+        for it in (path, *path.parents):
+            if it.exists() and it.is_relative_to(self.root):
+                os.utime(it, (next(self._times),) * 2)
+
+
+def answers(workspace, path):
+    def placed(site):
+        if site.line >= 0:
+            lines = LineIndex(workspace.text(site.source.path))
+            assert (site.line, site.column) == lines.position(site.start)
+        return site.source.path, site.start, site.end, site.role, site.sure
+
+    for word in re.finditer(r"[A-Za-z]\w+", workspace.text(path)):
+        for query in (references, definition):
+            yield list(map(placed, query(workspace, path, word.start())))
+        try:
+            yield rename(workspace, path, word.start(), "SetOther")
+        except Unsafe as refusal:
+            # Which of several obstacles is named depends on the order in which files were met.
+            yield str(refusal).partition(" at ")[0]
+
+
+def scramble(chance, texts):
+    name = chance.choice(FILES)
+    lines = texts[name]
+    if lines and chance.random() < 0.4:
+        lines.pop(chance.randrange(len(lines)))
+    else:
+        lines.insert(chance.randint(0, len(lines)), chance.choice([*LINES, *MORE_LINES * 3]))
+    return name, "\n".join(lines)
+
+
+def start(root, chance):
+    disk, texts = Disk(root), {it: chance.sample([*LINES[:20], *MORE_LINES], 4) for it in FILES}
+    for name, lines in texts.items():
+        disk.put(name, "\n".join(lines))
+    return disk, texts, load(root)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_edits(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(members, "_MANY_TERMS", 1)
+    chance = random.Random(seed)
+    disk, texts, workspace = start(tmp_path, chance)
+    for _ in range(12):
+        name, text = scramble(chance, texts)
+        disk.put(name, text)
+        if (way := chance.random()) < 0.5:
+            workspace.set_buffer(tmp_path / name, text)
+        else:
+            disk.put(name, None if way > 0.85 else text)
+            workspace.close_buffer(tmp_path / name)
+            list(workspace.refresh())
+        path = chance.choice(workspace.files())
+        if chance.random() < 0.7:
+            list(uses.prepare(workspace))
+            list(members.prepare(workspace, path))
+        assert list(answers(workspace, path)) == list(answers(load(tmp_path), path))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_work_that_cut_in(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(members, "_MANY_TERMS", 1)
+    chance = random.Random(seed)
+    disk, texts, workspace = start(tmp_path, chance)
+
+    def cut_in():
+        if chance.random() < 0.03:
+            workspace.pause = never
+            name, text = scramble(chance, texts)
+            disk.put(name, None if chance.random() < 0.1 else text)
+            with workspace.caught_up():
+                if (tmp_path / name).exists():
+                    definition(workspace, tmp_path / name, 0)
+            workspace.check_snippet(text)
+            workspace.pause = cut_in
+
+    for _ in range(6):
+        disk.put(*scramble(chance, texts))
+        workspace.pause = cut_in
+        list(workspace.refresh())
+        list(uses.prepare(workspace))
+        list(members.prepare(workspace, chance.choice(workspace.files())))
+        for path in workspace.files():
+            if path.exists():
+                workspace.findings(path)
+        workspace.pause = never
+        list(workspace.refresh())
+        fresh, path = load(tmp_path), chance.choice(workspace.files())
+        assert results(workspace) == results(fresh)
+        assert list(answers(workspace, path)) == list(answers(fresh, path))
+
+
+@pytest.mark.parametrize("name", [B, "lua/shop/new.lua", "lua/new/deep/new.lua"])
+def test_a_rename_finds_what_no_scan_has_seen(tmp_path, name):
+    disk = Disk(tmp_path)
+    disk.put(A, "function Pay() end")
+    disk.put(B, "print(1)")
+    workspace = load(tmp_path)
+    list(uses.prepare(workspace))
+    disk.put(name, "  Pay(2)")
+    edits = rename(workspace, tmp_path / A, 9, "Charge")
+    assert {path: [it.start for it in found] for path, found in edits.items()} == {
+        tmp_path / A: [9],
+        tmp_path / name: [2],
+    }
+
+
+def test_references_follow_a_listed_file_that_changed_unseen(tmp_path):
+    disk = Disk(tmp_path)
+    disk.put(A, "function Pay() end")
+    disk.put(B, "Pay(1)")
+    workspace = load(tmp_path)
+    list(uses.prepare(workspace))
+    disk.put(B, "\n\nPay(1)")
+    assert [it.start for it in references(workspace, tmp_path / A, 9)] == [9, 2]
