@@ -29,7 +29,10 @@ from toolgun_glua.syntax.tree import (
 MAX_NESTING: Final = 199
 """LuaJIT's own limit."""
 MAX_CHAIN: Final = 500
-"""Steps in one `a.b.c()...`, or comparisons in a row."""
+"""Steps in one `a.b.c()...`, or comparisons in a row, with those of the chains inside them."""
+_SHORT_CHAIN: Final = 3
+_SHALLOW: Final = 16
+"""Short chains at shallow nesting are most of all, and add too little to be worth counting."""
 
 _COMPARISON: Final = 3
 _UNARY: Final = 7
@@ -52,6 +55,8 @@ class ExpressionParser(Scopes, ABC):
         self.nesting = 0
         self.brackets = 0
         """Argument lists and tables that are open around the current token."""
+        self._chains: list[tuple[int, int]] = []
+        """The offset and the length of each long chain that no other is yet known to enclose."""
 
     @abstractmethod
     def function_body(self, opener: int, *, method: bool = False) -> Function: ...
@@ -59,6 +64,15 @@ class ExpressionParser(Scopes, ABC):
     def too_deep(self, what: str) -> GiveUp:
         self.record(f"This code has more than {what}. Split it up.", self.i)
         return GiveUp()
+
+    def _measure_chain(self, start: int, steps: int, what: str) -> None:
+        """Bounds the tree's depth. Walking a deeper one would overflow the stack when compiled."""
+        inner = 0
+        while self._chains and self._chains[-1][0] >= start:
+            inner = max(inner, self._chains.pop()[1])
+        if inner + steps > MAX_CHAIN:
+            raise self.too_deep(f"{MAX_CHAIN} {what}")
+        self._chains.append((start, inner + steps))
 
     def expression(self, limit: int = 0) -> Node:
         nesting = self.nesting
@@ -136,7 +150,9 @@ class ExpressionParser(Scopes, ABC):
                 self.report_structure(f"{problem} {advice}", self.statement)
             steps += 1
             if steps > MAX_CHAIN:
-                raise self.too_deep(f"{MAX_CHAIN} comparisons in a row")
+                break
+        if steps > _SHORT_CHAIN or (steps and self.nesting > _SHALLOW):
+            self._measure_chain(node.start, steps, "comparisons in a row")
         return node
 
     def expressions(self) -> list[Node]:
@@ -197,7 +213,9 @@ class ExpressionParser(Scopes, ABC):
             i = self.i
             steps += 1
             if steps > MAX_CHAIN:
-                raise self.too_deep(f"{MAX_CHAIN} steps in one chain")
+                break
+        if steps > _SHORT_CHAIN or (steps and self.nesting > _SHALLOW):
+            self._measure_chain(start, steps, "steps in one chain")
         return node
 
     def field(self, owner: Node, colon: bool) -> Field:

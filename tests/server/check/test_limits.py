@@ -43,6 +43,8 @@ REFUSED = {
     "tables.lua": ("x = " + "{" * 100_000, "levels of nesting"),
     "functions.lua": ("x = function() " * 20_000, "levels of nesting"),
     "steps.lua": ("x = a" + ".b" * 100_000, "steps in one chain"),
+    "chains.lua": ("x = " + "(" * 150 + "a" + (".b" * 400 + ")") * 150, "steps in one chain"),
+    "comparisons.lua": ("x = " + "(" * 150 + "a" + (" < b" * 400 + ")") * 150, "in a row"),
     "joined.lua": ("print(" + repeated("'@'", 10_000, " .. ") + ")", "table.concat"),
     "locals.lua": (repeated("local a@", 10_000), "200 locals"),
 }
@@ -65,9 +67,12 @@ def test_each_refusal_names_its_cause_and_the_other_files_are_checked(tmp_path):
 
 @pytest.mark.parametrize("step", [".b", "()", "[1]", " == a"])
 def test_the_longest_chain_at_the_deepest_nesting(check, tmp_path, step):
-    chain = "a" + step * MAX_CHAIN
     nests = [("function() return ", " end", 98), ("print(", ")", 196), ("{a = ", "}", 196)]
-    lines = [f"X = {opener * count}{chain}{closer * count}" for opener, closer, count in nests]
+    nests += [("(", ")" + step * 3, 12), ("(", ")" + step, 196)]
+    lines = [
+        f"X = {opener * count}a{step * (MAX_CHAIN - count * (closer[0] == ')'))}{closer * count}"
+        for opener, closer, count in nests
+    ]
     write(tmp_path, {"lua/autorun/deep.lua": TYPO + "local a = ...\n" + "\n".join(lines)})
     rows = check("--format", "json", "--no-cache", ".").rows
     assert "CurTime" in rows[0]["message"]
