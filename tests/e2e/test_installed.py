@@ -1,5 +1,6 @@
 """toolgun as users get it: installed into an environment that has never seen the checkout."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +24,9 @@ def install(source, folder):
     listed = run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=CHECKOUT).split("\0")
     write(copy, {n: (CHECKOUT / n).read_bytes() for n in listed if (CHECKOUT / n).is_file()})
     if source == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", folder / "dist", copy)
+        # With a compiler that fails. Only Windows takes no notice of CC.
+        broken = os.environ | ({"TOOLGUN_COMPILE": "0"} if os.name == "nt" else {"CC": "false"})
+        run(sys.executable, "-m", "build", "--outdir", folder / "dist", copy, env=broken)
         (requirement,) = (folder / "dist").glob("*.whl")
     else:
         author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
@@ -52,6 +55,10 @@ async def test_check_lsp_and_mcp_work_outside_the_checkout(tmp_path, monkeypatch
         files = [p for p in (tmp_path / "moved" / folder.name).rglob("*") if p.is_file()]
         assert files
         assert all((folder.parent / p.relative_to(tmp_path / "moved")).is_file() for p in files)
+
+    parser = "import toolgun_glua.syntax.parser as it; print(it.__file__)"
+    is_plain = run(programs / "python", "-c", parser, cwd=root).strip().endswith(".py")
+    assert is_plain == (source == "wheel")
 
     with pytest.raises(subprocess.CalledProcessError) as checked:
         run(*command, "check", "--offline", root)

@@ -96,7 +96,7 @@ def test_an_install_from_git_needs_no_compiler(tmp_path):
 def test_the_release_wheel_carries_every_module(tmp_path, toolgun_home):
     zig_home = {"TOOLGUN_HOME": str(CHECKOUT / ".tools/zig-home")}
     run(CHECKOUT / "scripts/release", tmp_path, env=os.environ | zig_home)
-    (wheel,) = tmp_path.glob("*.whl")
+    (wheel,) = tmp_path.glob("*-py3-none-any.whl")
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "unpacked")
     for target in TARGETS:

@@ -17,8 +17,7 @@ from toolgun_glua.project.source import Source
 from toolgun_glua.realms import SHARED, Realms
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import SPELLS
-from toolgun_glua.summary.texts import BUILT
-from toolgun_glua.summary.traffic import (
+from toolgun_glua.summary.net_model import (
     COMPUTED,
     END,
     MESSAGE,
@@ -31,6 +30,7 @@ from toolgun_glua.summary.traffic import (
     Routine,
     Step,
 )
+from toolgun_glua.summary.texts import BUILT
 from toolgun_glua.syntax.lexer import NAME
 
 if TYPE_CHECKING:

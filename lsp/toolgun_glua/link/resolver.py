@@ -7,6 +7,8 @@ before, and `needs` says exactly which changes elsewhere can alter it.
 from collections.abc import Collection, Iterable
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from toolgun_glua.api.model import Entry, Param, Signature
 from toolgun_glua.link import provided
 from toolgun_glua.link.engine import STRUCTURE, Engine
@@ -34,6 +36,7 @@ _STRING: Final = Value(types=("string",), sure=True)
 _NUMBER: Final = Value(types=("number",), sure=True)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Resolver:
     def __init__(self, index: Index, engine: Engine) -> None:
         self.index = index

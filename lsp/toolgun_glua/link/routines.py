@@ -15,8 +15,7 @@ from toolgun_glua.link.origins import Origins
 from toolgun_glua.project.source import Source
 from toolgun_glua.realms import CLIENT, SERVER, Realms
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.texts import BUILT, PASSED, Template
-from toolgun_glua.summary.traffic import (
+from toolgun_glua.summary.net_model import (
     END,
     JOIN,
     OPAQUE,
@@ -27,6 +26,7 @@ from toolgun_glua.summary.traffic import (
     Step,
     is_net,
 )
+from toolgun_glua.summary.texts import BUILT, PASSED, Template
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

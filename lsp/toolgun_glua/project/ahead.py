@@ -20,8 +20,7 @@ from toolgun_glua.project.source import Comments, Source
 from toolgun_glua.rules.registry import unchecked
 from toolgun_glua.settings import comments
 from toolgun_glua.summary.build import only, summarise
-from toolgun_glua.summary.model import Summary
-from toolgun_glua.summary.recorder import Identity
+from toolgun_glua.summary.model import Identity, Summary
 from toolgun_glua.syntax.tree import Tree
 
 START_COST: Final = 500_000

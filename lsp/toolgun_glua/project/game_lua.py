@@ -19,7 +19,7 @@ from toolgun_glua.project.source import Placement, Source
 from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import DIALECT, SANDBOXES, SPELLS, TESTS, USES, Fact, Summary
-from toolgun_glua.summary.traffic import COMPUTED
+from toolgun_glua.summary.net_model import COMPUTED
 
 _HABITS: Final = (COMPUTED, DIALECT, SANDBOXES, SPELLS, TESTS, USES, "_G.")
 """What the game's code tests for, mentions or computes is no excuse for an addon's typo."""

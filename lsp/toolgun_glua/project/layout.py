@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from toolgun_glua.realms import CLIENT, MENU, SERVER, SHARED, Realms
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.recorder import Identity
+from toolgun_glua.summary.model import Identity
 
 _FILE: Final = r"[^/]+\.lua"
 _ENTRY_POINTS: Final = [

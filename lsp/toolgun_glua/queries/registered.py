@@ -12,7 +12,7 @@ from toolgun_glua.project.source import Source
 from toolgun_glua.queries.reader import Reader, Role, Site, in_order
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import SPELLS
-from toolgun_glua.summary.traffic import NAMING
+from toolgun_glua.summary.net_model import NAMING
 from toolgun_glua.syntax.lexer import NAME
 from toolgun_glua.syntax.tree import Call, Node, String
 from toolgun_glua.workspace import Workspace

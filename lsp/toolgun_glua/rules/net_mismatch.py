@@ -22,7 +22,7 @@ from toolgun_glua.link.routines import Event, Frame, Stream
 from toolgun_glua.realms import CLIENT, SERVER, SHARED, Realms
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.traffic import NAMING, RECEIVE, REGISTER, START
+from toolgun_glua.summary.net_model import NAMING, RECEIVE, REGISTER, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

@@ -14,7 +14,7 @@ from toolgun_glua.findings import Finding
 from toolgun_glua.link.messages import family_of
 from toolgun_glua.realms import SERVER
 from toolgun_glua.rules.rule import Rule
-from toolgun_glua.summary.traffic import RECEIVE, REGISTER, START
+from toolgun_glua.summary.net_model import RECEIVE, REGISTER, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check

@@ -20,12 +20,12 @@ from toolgun_glua.summary.model import (
     USES,
     Body,
     Fact,
+    Identity,
     Load,
     LocalSite,
     Mentions,
     Summary,
 )
-from toolgun_glua.summary.recorder import Identity
 from toolgun_glua.summary.statements import Walker, results
 from toolgun_glua.syntax.lexer import NAME
 from toolgun_glua.syntax.parser import parse

@@ -59,6 +59,16 @@ DIALECT: Final = "!dialect."
 """Words that files use as keywords although Lua does not know them."""
 
 
+class Identity(Struct, frozen=True):
+    """What a file's place tells the walk."""
+
+    tag: str
+    """Sets this file's local tables and functions apart from those of other files."""
+    name: str
+    classes: dict[str, str]
+    """The terms of `ENT`, `SWEP`, `TOOL` and `EFFECT` in this file, where its path decides them."""
+
+
 class FunctionInfo(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     params: tuple[str, ...] = ()
     """With `self` first, for a method."""

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 
-from msgspec import Struct
-
 from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import (
@@ -17,20 +15,11 @@ from toolgun_glua.summary.model import (
     Fact,
     FunctionInfo,
     FunctionSite,
+    Identity,
     Load,
     Operand,
 )
 from toolgun_glua.syntax.tree import Function, Node, Tree
-
-
-class Identity(Struct, frozen=True):
-    """What a file's place tells the walk."""
-
-    tag: str
-    """Sets this file's local tables and functions apart from those of other files."""
-    name: str
-    classes: dict[str, str]
-    """The terms of `ENT`, `SWEP`, `TOOL` and `EFFECT` in this file, where its path decides them."""
 
 
 class Recorder:

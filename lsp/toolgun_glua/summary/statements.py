@@ -12,8 +12,8 @@ from toolgun_glua.summary.model import (
     OWNER,
     FunctionInfo,
     FunctionSite,
+    Identity,
 )
-from toolgun_glua.summary.recorder import Identity
 from toolgun_glua.summary.terms import UNKNOWN, step
 from toolgun_glua.summary.walker import ExpressionWalker
 from toolgun_glua.syntax.lexer import NAME

@@ -1,7 +1,6 @@
 """What each function does with the net library, as a graph of its calls in the order that they run.
 
-Only functions that use the library get a graph. The graphs are facts, so they hold no positions:
-those are in `Body.spots`, two for each step.
+Only functions that use the library get a graph.
 """
 
 import re
@@ -12,35 +11,31 @@ from typing import Final
 import msgspec
 from msgspec import Struct
 
-from toolgun_glua.realms import ALL, Realms
+from toolgun_glua.realms import ALL
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import FUNCTION_SHIFT, Fact
+from toolgun_glua.summary.net_model import (
+    COMPUTED,
+    END,
+    JOIN,
+    MESSAGE,
+    NAMING,
+    OPAQUE,
+    RECEIVE,
+    REGISTER,
+    REGISTERED,
+    ROUTINE,
+    START,
+    STRAYS,
+    Computed,
+    Routine,
+    Step,
+    is_net,
+)
 from toolgun_glua.summary.recorder import Recorder
 from toolgun_glua.summary.texts import PASSED, Template, Texts
 from toolgun_glua.syntax import tree as syntax
 from toolgun_glua.syntax.tree import Call, Field, Function, Local, Name, Node, String
-
-START: Final = "net.Start"
-RECEIVE: Final = "net.Receive"
-REGISTER: Final = "util.AddNetworkString"
-NAMING: Final = (START, RECEIVE, REGISTER)
-
-# Prefixes of the keys of facts.
-ROUTINE: Final = "!routine."
-"""The encoded `Routine` of a function."""
-MESSAGE: Final = "!message."
-"""The routines in which this lower-case text may name a message."""
-STRAYS: Final = "!strays."
-"""How often a file spells such a text other than as the name in a direct call."""
-COMPUTED: Final = "!computed-messages"
-"""Each name that is no literal, as an encoded `Computed`."""
-REGISTERED: Final = "!registered-messages"
-"""Each literal name that is registered."""
-
-# Steps that are no calls.
-JOIN: Final = ""
-END: Final = "."
-OPAQUE: Final = terms.UNKNOWN
 
 _INERT: Final = re.compile(
     r"(math|string|bit|os|surface|draw|render|chat|timer|concommand)\.\w+|hook\.(Add|Remove)"
@@ -51,36 +46,6 @@ _LEAVES: Final = frozenset((Name, String, syntax.Number, syntax.Constant, Functi
 _LOOPS: Final = (syntax.For, syntax.While, syntax.Repeat)
 _MAX_NAME: Final = 100
 _PROPERTY: Final = "properties.Add"
-
-
-class Step(Struct, array_like=True, gc=False):
-    callee: str
-    """A term; `?2` is a parameter, and `^2` a parameter of the enclosing function."""
-    args: list[Template]
-    """With the receiver first, for a method."""
-    realms: Realms
-    nesting: int
-    """How many conditions and loops are around it."""
-    next: list[int]
-
-
-class Routine(Struct, array_like=True, gc=False):
-    steps: list[Step]
-    """The first is the entry."""
-    measures: bool
-    """Whether it looks at the message's length, which is a receiver's first parameter."""
-
-
-class Computed(Struct, array_like=True, gc=False):
-    callee: str
-    name: Template
-    routine: str
-    """Empty when the function is handed to other code."""
-
-
-def is_net(callee: str, prefix: str = "net.") -> bool:
-    """Whether it is a function of the library, and not a method of something that one returns."""
-    return callee.startswith(prefix) and callee.count(".") == 1
 
 
 def extract(recorder: Recorder) -> dict[str, list[int]]:

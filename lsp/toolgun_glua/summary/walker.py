@@ -17,9 +17,10 @@ from toolgun_glua.summary.model import (
     TESTED,
     VALUE,
     CallSite,
+    Identity,
     Operand,
 )
-from toolgun_glua.summary.recorder import Identity, Recorder
+from toolgun_glua.summary.recorder import Recorder
 from toolgun_glua.summary.terms import UNKNOWN, is_path, step
 from toolgun_glua.syntax.lexer import NAME
 from toolgun_glua.syntax.tree import (

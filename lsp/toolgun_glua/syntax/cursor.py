@@ -6,7 +6,6 @@ Faults of block structure stay unreported for the rest of the file, as they are 
 """
 
 from bisect import bisect_right
-from functools import cached_property
 
 from toolgun_glua.findings import Edit, Finding, Fix
 from toolgun_glua.syntax import wording
@@ -37,10 +36,13 @@ class Cursor:
         self._faulty_lines: set[int] = set()
         self._blocks: list[tuple[int, int]] = []
         self._indents: dict[int, int] = {}
+        self._line_index: LineIndex | None = None
 
-    @cached_property
+    @property
     def _lines(self) -> LineIndex:
-        return LineIndex(self.tokens.text)
+        if self._line_index is None:
+            self._line_index = LineIndex(self.tokens.text)
+        return self._line_index
 
     def line(self, token: int) -> int:
         return bisect_right(self._lines.starts, self.starts[token])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.glua.syntax.programs import Programs
 from toolgun_glua.summary.build import summarise
-from toolgun_glua.summary.recorder import Identity
+from toolgun_glua.summary.model import Identity
 from toolgun_glua.syntax.lexer import KEYWORDS, Tokens
 from toolgun_glua.syntax.literals import string_value
 from toolgun_glua.syntax.parser import parse
