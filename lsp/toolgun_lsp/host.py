@@ -121,3 +121,5 @@ class Host:
     on_client_named: Callable[[str], None]
     more_strings: Sequence[Supplier] = ()
     """Further names for completion inside strings. They are asked on the analysis thread."""
+    warm_up: Callable[[], object] = lambda: None
+    """Does on a thread what would else slow down the first call of `documentation`."""

@@ -6,7 +6,7 @@ from typing import Any, Final
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from toolgun_glua.queries.completion.completer import Completer, documentation, prepare_api
+from toolgun_glua.queries.completion.completer import Completer, documentation
 from toolgun_glua.queries.completion.items import Completions
 from toolgun_glua.text import printable
 from toolgun_glua.workspace import Workspace
@@ -67,8 +67,7 @@ def register(session: Session) -> None:
             )
         return item
 
-    session.background.append(lambda: session.analysis.run_steps(prepare_api, lambda _: None))
-    session.preparations += prepare_api, completer.prepare
+    session.preparations.append(completer.prepare)
 
 
 class _Translator:

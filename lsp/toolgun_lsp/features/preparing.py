@@ -1,17 +1,30 @@
-"""When typing pauses, work ahead for the requests to come."""
+"""Work ahead for the requests to come: once at the start, and whenever typing pauses."""
 
 import asyncio
 from collections.abc import Iterator
 from typing import Final
 
 from toolgun_glua.queries import members, uses
+from toolgun_glua.queries.completion.completer import prepare_api
 from toolgun_glua.workspace import Workspace
+from toolgun_lsp.features.diagnostics import FILES_WORTH_WAITING
 from toolgun_lsp.session import Session
 
 _PAUSE_SECONDS: Final = 0.2
 
 
 def register(session: Session) -> None:
+    async def warm_up() -> None:
+        analysis = session.analysis
+        await analysis.surveyed.wait()
+        done, total = analysis.indexing or (0, 0)
+        if total - done <= FILES_WORTH_WAITING:
+            # The first diagnostics are about to come, and go first.
+            await analysis.indexed.wait()
+            await asyncio.sleep(_PAUSE_SECONDS)
+        await analysis.run_steps(prepare_api, lambda _: None)
+        await asyncio.to_thread(session.host.warm_up)
+
     async def prepare() -> None:
         changed = session.changes()
         while await changed.wait():
@@ -26,5 +39,5 @@ def register(session: Session) -> None:
         for path in list(session.documents)[-1:]:
             yield from members.prepare(workspace, path)
 
-    session.preparations.append(for_references)
-    session.background.append(prepare)
+    session.preparations += prepare_api, for_references
+    session.background += warm_up, prepare

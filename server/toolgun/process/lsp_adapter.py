@@ -1,6 +1,7 @@
 """Give the language server what it may not import."""
 
 import asyncio
+from functools import partial
 from importlib import import_module
 
 from toolgun.maps.completion import MapStrings
@@ -45,9 +46,10 @@ async def serve(
     def name_client(name: str) -> None:
         connection.client = name
 
+    warm_up = partial(import_module, "toolgun_wiki.render")
     from_maps = [MapStrings()]
     games = EditorGames(services, connection)
-    host = Host(services.version, services.analysis, games, documentation, name_client, from_maps)
-    # It takes longer to import than the first hover takes otherwise.
-    asyncio.get_running_loop().run_in_executor(None, import_module, "toolgun_wiki.render")
+    host = Host(
+        services.version, services.analysis, games, documentation, name_client, from_maps, warm_up
+    )
     await server.serve(reader, writer, host)

@@ -1,6 +1,7 @@
 """Accept relays, serve each its protocol, and end soon after the last one has left."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -38,6 +39,7 @@ class Server:
         self._unused = asyncio.Event()
         self._writers: set[asyncio.StreamWriter] = set()
         self._countdown: asyncio.TimerHandle | None = None
+        self._freezing: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         listener = await asyncio.start_server(self._accept, link.HOST, limit=MAX_MESSAGE_BYTES + 1)
@@ -71,6 +73,11 @@ class Server:
                 with suppress(OSError):
                     self._record_path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                     link.write_record(self._record_path, ours)
+
+    async def _freeze_index(self) -> None:
+        """The first index stays. Searching it for cycles would stop all work for 0.2 s or more."""
+        await self._services.analysis.indexed.wait()
+        gc.freeze()
 
     def _count_down(self, seconds: float) -> None:
         if self._countdown:
@@ -121,6 +128,7 @@ class Server:
             async with self._importing:
                 adapter = await asyncio.to_thread(import_module, name)
             self._services.start()
+            self._freezing = self._freezing or asyncio.create_task(self._freeze_index())
             await adapter.serve(reader, writer, self._services, connection)
         finally:
             self._services.connections.remove(connection)

@@ -157,3 +157,21 @@ def test_references_follow_a_listed_file_that_changed_unseen(tmp_path):
     list(uses.prepare(workspace))
     disk.put(B, "\n\nPay(1)")
     assert [it.start for it in references(workspace, tmp_path / A, 9)] == [9, 2]
+
+
+def test_a_load_that_is_typed_while_loads_are_followed_counts(tmp_path):
+    write(tmp_path, {A: "", B: "LocalPlayer()"})
+    for turn in itertools.count():
+        workspace, pauses = load(tmp_path), itertools.count()
+        workspace.set_buffer(tmp_path / A, "AddCSLuaFile()")
+
+        def cut_in(workspace=workspace, pauses=pauses, turn=turn):
+            if next(pauses) == turn:
+                workspace.set_buffer(tmp_path / A, 'if SERVER then include("shop/b.lua") end')
+
+        workspace.pause = cut_in
+        found = workspace.findings(tmp_path / B)
+        if next(pauses) <= turn:
+            break
+        assert [it.rule for it in found] == ["wrong-realm"]
+    assert turn > 2
