@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
 
 from toolgun_glua.api.view import Api
 from toolgun_glua.assets import Assets
@@ -83,6 +83,7 @@ class Workspace:
         self._engine = Engine(api)
         self._files = Files(libraries, cache)
         self._bodies = lru_cache(_KEPT_BODIES)(lambda encoded: body_of(Summary({}, [], encoded)))
+        self._attached: dict[type, Any] = {}
         self._defined = names.Defined()
         self._is_caught_up = False
         self._scans = 0
@@ -303,14 +304,12 @@ class Workspace:
         result: T = kept[compute]
         return result
 
-    def if_derived(self, source: Source, compute: "Callable[[Workspace, Source], T]") -> T | None:
-        kept = self._files.derived.get(source)
-        return kept.get(compute) if kept else None
-
-    def all_derived(self, compute: "Callable[[Workspace, Source], T]") -> dict[Source, T]:
-        """For the files of which it has been made already."""
-        made = self._files.derived
-        return {source: kept[compute] for source, kept in made.items() if compute in kept}
+    def attached(self, kind: type[T]) -> T:
+        """The workspace's one object of a kind, in which queries keep what spans many files."""
+        if kind not in self._attached:
+            self._attached[kind] = kind()
+        found: T = self._attached[kind]
+        return found
 
     def resolved(self, key: Hashable, source: Source, compute: Callable[[Check], T]) -> T:
         """What `compute` makes of the facts, kept under a key until one that it looked up changes.

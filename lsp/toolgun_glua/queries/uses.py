@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Final, TypeAlias
 
 import msgspec
@@ -17,7 +18,7 @@ from toolgun_glua.queries.reader import Reader, Role, Site
 from toolgun_glua.queries.registered import inside_quotes
 from toolgun_glua.summary import model, terms
 from toolgun_glua.summary.build import body_of
-from toolgun_glua.summary.model import NAMED, Body, Context, Mentions
+from toolgun_glua.summary.model import NAMED, Body, Context, Mentions, Summary
 from toolgun_glua.text import LineIndex
 from toolgun_glua.workspace import Workspace
 
@@ -32,6 +33,7 @@ _ROLES: Final[dict[int, Role]] = {
 _HANDED_ON: Final = frozenset((model.VALUE, model.RECEIVER, model.INDEXED))
 _ROWS: Final = msgspec.msgpack.Decoder(dict[str, list[_Row]])
 _TERMS: Final = msgspec.msgpack.Decoder(dict[str, msgspec.Raw])
+_BY_KEY: Final = attrgetter("key")
 _LONG_LINE: Final = 1000
 _WORD: Final = re.compile(r"\w+")
 _CALLEE: Final = re.compile(r"(?<![.:\w])[.:\w]++(?=\()")
@@ -39,19 +41,64 @@ _FIELD: Final = re.compile(r"---\s?@field\s+(\w+)(?:\s+(\w+))?")
 
 
 class _Listed(msgspec.Struct, gc=False):
+    summary: Summary
     by_name: dict[str, bytes]
     """The rows of each term, encoded, as that takes a fifth of the memory."""
-    unexplained: str
-    """Between spaces: the words that look like a call but are no use, and those in broken code."""
+    unexplained: tuple[str, ...]
+    """The words that look like a call but are no use, and those in broken code."""
+
+
+class _Lists:
+    """The files' lists, and for each name the files whose list has it."""
+
+    def __init__(self) -> None:
+        self.of_file: dict[Source, _Listed] = {}
+        self.using: dict[str, list[Source]] = {}
+        self.unexplained: dict[str, list[Source]] = {}
+        self.unlisted: dict[Source, None] = {}
+        """The game's files are never listed, nor searched."""
+        self._revision = -1
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "_Lists":
+        lists = workspace.attached(cls)
+        if lists._revision != workspace.revision:
+            lists._revision, listed = workspace.revision, lists.of_file
+            for source in [it for it in listed if listed[it].summary is not it.summary]:
+                lists._drop(source)
+            own = (it for it in workspace.sources() if it not in listed and not it.from_game)
+            lists.unlisted = dict.fromkeys(own)
+        return lists
+
+    def add(self, source: Source, listed: _Listed) -> None:
+        del self.unlisted[source]
+        self.of_file[source] = listed
+        for files, names in self._indexes(listed):
+            for name in names:
+                files.setdefault(name, []).append(source)
+
+    def _drop(self, source: Source) -> None:
+        for files, names in self._indexes(self.of_file.pop(source)):
+            for name in names:
+                files[name].remove(source)
+                if not files[name]:
+                    del files[name]
+
+    def _indexes(self, listed: _Listed) -> Iterable[tuple[dict[str, list[Source]], Iterable[str]]]:
+        return (self.using, listed.by_name), (self.unexplained, listed.unexplained)
 
 
 def prepare(workspace: Workspace) -> Iterator[None]:
     """List the files that have changed, yielding after each."""
-    listed = workspace.all_derived(_list)
-    for source in workspace.sources():
-        # A file may be removed while this waits, which empties its summary.
-        if source not in listed and not source.from_game and source.summary.body:
-            workspace.derived(source, _list)
+    for source in list(_Lists.of(workspace).unlisted):
+        # At each pause the file may change or go, or another editor's session may list it.
+        if source in _Lists.of(workspace).unlisted:
+            listed = _list(workspace, source)
+            if (
+                source in (lists := _Lists.of(workspace)).unlisted
+                and listed.summary is source.summary
+            ):
+                lists.add(source, listed)
             yield
 
 
@@ -59,21 +106,22 @@ def of_name(
     reader: Reader, name: str, sources: Sequence[Source] | None = None
 ) -> dict[str, list[Site]]:
     """By term. Without `sources`, in all files but the game's."""
+    if sources is None:
+        lists = _Lists.of(reader.workspace)
+        sources = [*lists.using.get(name, ()), *(it for it in lists.unlisted if _may_use(it, name))]
     found: dict[str, list[Site]] = {}
-    listed = reader.workspace.all_derived(_list) if sources is None else {}
-    for source in reader.own_sources() if sources is None else sources:
-        known = listed.get(source)
-        if name in known.by_name if known else _may_use(source, name):
-            reader.workspace.pause()
-            for term, sites in in_file(reader, source, name).items():
-                found.setdefault(term, []).extend(sites)
+    for source in sorted(sources, key=_BY_KEY):
+        reader.workspace.pause()
+        for term, sites in in_file(reader, source, name).items():
+            found.setdefault(term, []).extend(sites)
     return found
 
 
 def in_file(reader: Reader, source: Source, name: str) -> dict[str, list[Site]]:
     """By term."""
     reader.confirm(source)
-    if known := reader.workspace.if_derived(source, _list):
+    known = reader.workspace.attached(_Lists).of_file.get(source)
+    if known and known.summary is source.summary:
         rows = _ROWS.decode(known.by_name[name]) if name in known.by_name else {}
     else:
         rows, mentions = {}, reader.mentions(source, name)
@@ -86,19 +134,20 @@ def in_file(reader: Reader, source: Source, name: str) -> dict[str, list[Site]]:
 
 def terms_of_names(workspace: Workspace, source: Source) -> Iterator[frozenset[str]]:
     """For each name in a listed file, the terms with which the listed files use it."""
-    listed = workspace.all_derived(_list)
-    for name in listed[source].by_name if source in listed else ():
-        encoded = (it.by_name[name] for it in listed.values() if name in it.by_name)
+    listed = _Lists.of(workspace).of_file.get(source)
+    for name in listed.by_name if listed else ():
+        lists = _Lists.of(workspace)
+        encoded = (lists.of_file[it].by_name[name] for it in lists.using.get(name, ()))
         yield frozenset(chain.from_iterable(map(_TERMS.decode, encoded)))
 
 
 def with_unexplained(reader: Reader, names: Collection[str]) -> list[Source]:
     """At least the files that seem to call a name without using it, or have it in broken code."""
-    are_words = all(name.isascii() and _WORD.fullmatch(name) for name in names)
-    listed = reader.workspace.all_derived(_list) if are_words else {}
-    for needle in (f" {name} " for name in names):
-        listed = {source: it for source, it in listed.items() if needle not in it.unexplained}
-    return [it for it in reader.own_sources() if it not in listed]
+    if not all(name.isascii() and _WORD.fullmatch(name) for name in names):
+        return sorted(reader.own_sources(), key=_BY_KEY)
+    lists = _Lists.of(reader.workspace)
+    found = set(lists.unlisted).union(*(lists.unexplained.get(it, ()) for it in names))
+    return sorted(found, key=_BY_KEY)
 
 
 def _may_use(source: Source, name: str) -> bool:
@@ -121,7 +170,8 @@ def _terms(
 
 def _list(workspace: Workspace, source: Source) -> _Listed:
     text = workspace.text(source.path)
-    body = body_of(source.summary)
+    summary = source.summary
+    body = body_of(summary)
     workspace.pause()
     placer = _Placer(text, LineIndex(text), lambda: body)
     by_name: dict[str, dict[str, list[_Row]]] = {}
@@ -139,7 +189,7 @@ def _list(workspace: Workspace, source: Source) -> _Listed:
             it[0] for it in _WORD.finditer(text, *callee.span()) if it.end() not in explained
         )
     encoded = {name: msgspec.msgpack.encode(rows) for name, rows in by_name.items()}
-    return _Listed(encoded, f" {' '.join(filter(str.isascii, words))} ")
+    return _Listed(summary, encoded, tuple(map(sys.intern, words)))
 
 
 class _Placer:

@@ -59,8 +59,7 @@ def answers(workspace, path):
         try:
             yield rename(workspace, path, word.start(), "SetOther")
         except Unsafe as refusal:
-            # Which of several obstacles is named depends on the order in which files were met.
-            yield str(refusal).partition(" at ")[0]
+            yield str(refusal)
 
 
 def scramble(chance, texts):
