@@ -18,12 +18,11 @@ def open_wiki() -> Wiki:
     return Wiki(home.data("wiki"), os.environ.get("TOOLGUN_WIKI_URL") or DEFAULT_URL)
 
 
-def layer_for(names: Callable[[], set[str]], *, offline: bool) -> Layer | None:
+def layer_for(wiki: Wiki, names: Callable[[], set[str]], *, offline: bool) -> Layer | None:
     """The wiki's layer, after fetching the pages that code using these names still lacks.
 
     The layer is complete only if it has them all. A failure is one line on stderr.
     """
-    wiki = open_wiki()
     catalog = wiki.catalog()
     if catalog.whole if catalog else offline:
         return wiki.layer()

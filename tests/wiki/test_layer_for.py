@@ -13,7 +13,7 @@ from toolgun_wiki import sync
 
 
 def using(*names, offline=False):
-    return layer_for(lambda: set(names), offline=offline)
+    return layer_for(open_wiki(), lambda: set(names), offline=offline)
 
 
 def notices(capsys):
@@ -54,8 +54,8 @@ def test_a_warm_call_makes_no_request_and_a_new_name_makes_one(site):
 
 def test_a_synced_wiki_needs_no_names_and_no_heavy_import(synced):
     script = (
-        "import sys; from toolgun.wiki_access import layer_for;"
-        "assert layer_for(None, offline=False).complete;"
+        "import sys; from toolgun.wiki_access import layer_for, open_wiki;"
+        "assert layer_for(open_wiki(), None, offline=False).complete;"
         "print(sys.modules.keys() & {'httpx', 'bs4', 'asyncio', 'rapidfuzz', 'diskcache'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -55,6 +55,11 @@ class Api:
             }
         return self._members[group]
 
+    def decode_all(self) -> None:
+        """Do now what is otherwise done for each group when it is first asked for."""
+        for group in self.groups():
+            self.members(group)
+
     def groups(self) -> Collection[str]:
         return self._groups
 

@@ -1,6 +1,7 @@
 """The `toolgun` command. Only the module of the chosen subcommand is imported, to start fast.
 
-Each subcommand's module has `configure(parser)` and `run(args) -> exit code`.
+Each subcommand's module has `configure(parser)` and `run(args) -> exit code`. One that sets
+`args.leftovers` has closed all that matters, so the process ends without freeing them.
 """
 
 import argparse
@@ -54,6 +55,9 @@ def main(argv: list[str] | None = None) -> int:
         return ToolgunError.exit_code
     except KeyboardInterrupt:
         return 130
+    if argv is None and hasattr(args, "leftovers"):
+        print(end="", file=sys.stderr, flush=True)
+        os._exit(code)
     return code
 
 

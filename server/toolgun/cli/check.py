@@ -20,6 +20,8 @@ from toolgun_glua.api.view import Api
 from toolgun_glua.text import count
 from toolgun_glua.workspace import Workspace
 
+_MANY_FILES = 50
+"""So many use nearly all of the API."""
 _PARTIAL_API = "Checked against a part of the API. `toolgun wiki sync` gets all of it."
 
 
@@ -52,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     collecting = gc.isenabled()
     gc.disable()
     try:
-        return _Run(args).finish()
+        args.leftovers = checking = _Run(args)
+        return checking.finish()
     except ToolgunError:
         raise
     except Exception as error:
@@ -95,8 +98,10 @@ class _Run:
             raise ToolgunError("--update-baseline needs --baseline FILE.")
         paths = [path for named in args.paths for path in _existing(named)]
         cache = None if args.no_cache else home.cache("analysis")
+        self.wiki = wiki_access.open_wiki()
+        api, content = Api(self.wiki.layer()), Content(installed_game())
         self.workspace = Workspace(
-            paths, Api(), cache=cache, libraries=game_libraries(), assets=Content(installed_game())
+            paths, api, cache=cache, libraries=game_libraries(), assets=content
         )
         absolute = any(path.is_absolute() for path in args.paths)
         self.locator = Locator(str if absolute else relative, self.workspace.text)
@@ -107,9 +112,9 @@ class _Run:
             from toolgun.checking.baseline import Baseline
 
             baseline = Baseline(args.baseline, may_be_new=args.update_baseline)
-        self.progress.follow(workspace.refresh(), "Reading")
+        self.progress.follow(self._read(), "Reading")
         files = self._files()
-        layer = wiki_access.layer_for(workspace.used_names, offline=args.offline)
+        layer = wiki_access.layer_for(self.wiki, workspace.used_names, offline=args.offline)
         workspace.set_api(knowledge.load_api(layer, workspace))
         if args.fix:
             self.progress.follow(self._fix(files), "Fixing")
@@ -126,6 +131,13 @@ class _Run:
         if self.unfixed:
             raise ToolgunError("\n".join(map(str, self.unfixed)))
         return int(any(finding.fails for finding in self.findings))
+
+    def _read(self) -> Iterator[tuple[int, int]]:
+        for done, total in self.workspace.refresh():
+            if done == 1 and total > _MANY_FILES:
+                # Now, while other processes can take over more of the reading.
+                self.workspace.api.decode_all()
+            yield done, total
 
     def _files(self) -> list[Path]:
         workspace = self.workspace
