@@ -104,7 +104,11 @@ def main() -> None:
         measure("full sync", lambda: command("sync"))
         print(open_wiki().status())
         measure("sync with nothing changed", lambda: command("sync"), 3)
-        measure("API layer for a warm check", lambda: layer_for(open_wiki(), set, offline=False), 40)
+        measure(
+            "API layer for a warm check",
+            lambda: layer_for(open_wiki(), set, offline=False),
+            40,
+        )
         measure("toolgun wiki page", lambda: command("page", "Entity:SetPos"), 5)
         measure("toolgun wiki search", lambda: command("search", "play a sound"), 5)
         asyncio.run(measure_tools(Path(home)))

@@ -25,7 +25,7 @@ from toolgun_glua.project.pausing import Pause, never
 from toolgun_glua.project.source import Checked, Placement, Source
 from toolgun_glua.project.survey import scanned
 from toolgun_glua.realms import ALL, Realms
-from toolgun_glua.rules import missing_asset, registry
+from toolgun_glua.rules import missing_asset, registry, running
 from toolgun_glua.settings import comments, verdict
 from toolgun_glua.settings.model import Policy
 from toolgun_glua.summary.build import body_of, summarise
@@ -60,7 +60,7 @@ def _judge(check: Check, policy: Policy, *, syntax_only: bool = False) -> list[F
     try:
         return verdict.apply(registry.check_file(check, syntax_only=syntax_only), check, policy)
     except Exception as error:
-        return [registry.unchecked(error)]
+        return [running.unchecked(error)]
 
 
 class Workspace:

@@ -3,6 +3,8 @@
 import os
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -11,8 +13,10 @@ from rapidfuzz.distance import OSA
 
 from tests.glua.fixture import build, load
 from tests.glua.test_incremental import FILES, LINES, results
-from toolgun_glua.link.spelling import Lexicon
+from toolgun_glua.link.spelling import Lexicon, suggest
 from toolgun_glua.project import joined
+from toolgun_glua.rules.registry import RULES
+from toolgun_glua.rules.running import ON_TREE
 from toolgun_glua.syntax.parser import parse
 from toolgun_glua.syntax.tree import children, path_to
 from toolgun_glua.text import LineIndex
@@ -78,3 +82,26 @@ def test_defined_names_follow_edits_and_are_otherwise_kept(tmp_path):
     assert workspace.defined_names() is before
     workspace.set_buffer(path, "Two = 2")
     assert workspace.defined_names() == {"Two"}
+
+
+def test_a_lexicon_forgets_its_searches_when_its_names_change():
+    lexicon = Lexicon(["health"])
+    assert lexicon.near("helth", 1) == [("health", 1)]
+    lexicon.discard("health")
+    assert lexicon.near("helth", 1) == []
+    lexicon.update(["Helth"])
+    assert lexicon.near("helth", 1) == [("Helth", 0)]
+
+
+@given(st.sets(st.text("abA_1", min_size=2, max_size=7)), st.text("abA_1", max_size=7))
+def test_a_search_for_slips_finds_what_a_full_search_calls_one(names, written):
+    full = suggest(written, names)
+    assert suggest(written, names, slips_only=True) == (full if full and full.slip else None)
+
+
+def test_a_process_that_only_summarises_has_every_rule_for_the_syntax_and_no_other():
+    assert list(ON_TREE) == [rule for rule in RULES.values() if rule.on_tree]
+    code = "import sys, toolgun_glua.project.ahead; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "toolgun_glua.rules.running" in loaded
+    assert "toolgun_glua.rules.registry" not in loaded

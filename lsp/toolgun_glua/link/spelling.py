@@ -9,6 +9,8 @@ from msgspec import Struct
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^A-Z0-9_]+|[0-9]+")
 
 
+_KEPT_SEARCHES = 100
+"""The name of another addon is unknown in many files."""
 _UNNUMBERED = re.compile(r"[0-9_]")
 _SHORT_WORDS = frozenset(
     """get set net is in on of to no id ip dt nw ent end top pos ang min max mid mix mip out put cut
@@ -37,9 +39,11 @@ class Lexicon:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._by_length: defaultdict[int, dict[str, str]] = defaultdict(dict)
+        self._searched: dict[tuple[str, int], list[tuple[str, int]]] = {}
         self.update(names)
 
     def update(self, names: Iterable[str]) -> None:
+        self._searched.clear()
         by_length = self._by_length
         for name in names:
             if name[:1].isidentifier() or not name.isascii():
@@ -47,10 +51,18 @@ class Lexicon:
                 by_length[len(lower)][name] = lower
 
     def discard(self, name: str) -> None:
+        self._searched.clear()
         self._by_length.get(len(name.lower()), {}).pop(name, None)
 
-    def near(self, name: str, reach: int) -> Iterator[tuple[str, int]]:
+    def near(self, name: str, reach: int) -> list[tuple[str, int]]:
         """Each name within so many keystrokes, whatever its case, and their number."""
+        if (name, reach) not in self._searched:
+            if len(self._searched) == _KEPT_SEARCHES:
+                self._searched.clear()
+            self._searched[name, reach] = list(self._search(name, reach))
+        return self._searched[name, reach]
+
+    def _search(self, name: str, reach: int) -> Iterator[tuple[str, int]]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 

@@ -17,7 +17,7 @@ import msgspec
 
 from toolgun_glua.project import disk
 from toolgun_glua.project.source import Comments, Source
-from toolgun_glua.rules.registry import unchecked
+from toolgun_glua.rules.running import unchecked
 from toolgun_glua.settings import comments
 from toolgun_glua.summary.build import only, summarise
 from toolgun_glua.summary.model import Identity, Summary

@@ -2,8 +2,6 @@
 
 from typing import Final
 
-from toolgun_glua.rules.registry import RULES
-
 _PEERS: Final = {
     "undefined-global": ("undefined-global",),
     "undefined-global-assignment": ("undefined-global",),
@@ -49,6 +47,8 @@ def disabled_with(names: set[str]) -> set[str]:
 
 def known_rule(name: str) -> str:
     """Raises ValueError, naming the likely rule, for a name that is none of ours."""
+    from toolgun_glua.rules.registry import RULES
+
     if name in RULES:
         return name
     from difflib import get_close_matches

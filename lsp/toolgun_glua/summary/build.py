@@ -7,7 +7,7 @@ from typing import Final
 import msgspec
 
 from toolgun_glua.findings import Finding
-from toolgun_glua.rules import registry
+from toolgun_glua.rules.running import check_syntax
 from toolgun_glua.summary import loaders, taint, terms, traffic
 from toolgun_glua.summary.model import (
     DIALECT,
@@ -70,7 +70,7 @@ def summarise(text: str, identity: Identity) -> tuple[Summary, Tree]:
         walker.sandboxes,
         walker.module,
         tree.errors,
-        registry.check_syntax(tree),
+        check_syntax(tree),
     )
     body.spots, body.exposures = traffic.extract(walker), taint.extract(walker)
     body.class_reads, body.operands = walker.class_reads, walker.operands

@@ -1,0 +1,44 @@
+"""Running rules so that a fault in one costs only that rule on that file.
+
+Those that need the syntax alone are here, as a process that only summarises loads no others.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Final, TypeVar
+
+from msgspec.structs import replace
+
+from toolgun_glua.findings import Finding
+from toolgun_glua.rules import duplicate_key, suspicious_logic
+from toolgun_glua.syntax.tree import Tree
+from toolgun_glua.text import printable
+
+ON_TREE: Final = (duplicate_key.RULE, suspicious_logic.RULE)
+
+_Subject = TypeVar("_Subject")
+
+
+def run(
+    name: str, rule: Callable[[_Subject], Iterable[Finding]], subject: _Subject
+) -> list[Finding]:
+    try:
+        return list(rule(subject))
+    except Exception as error:
+        message = f"The rule {name} failed on this file: {error!r}. Please report this to toolgun."
+        return [Finding(0, 0, "internal-error", "info", message)]
+
+
+def check_syntax(tree: Tree) -> list[Finding]:
+    return [it for rule in ON_TREE if rule.on_tree for it in run(rule.name, rule.on_tree, tree)]
+
+
+def unchecked(error: Exception) -> Finding:
+    """For a fault outside the rules. It fails a check, which would else pass the file unseen."""
+    message = f"This file was not checked: {error!r}. Please report this to toolgun."
+    return in_one_line(Finding(0, 0, "internal-error", "warning", message))
+
+
+def in_one_line(finding: Finding) -> Finding:
+    if finding.message.isprintable():
+        return finding
+    return replace(finding, message=printable(" ".join(finding.message.split())))
