@@ -60,9 +60,9 @@ def work(monkeypatch):
         done["summarised"].append(identity.name)
         return summarise(text, identity)
 
-    def checking(check):
+    def checking(check, **options):
         done["checked"].append(check.source.path.name)
-        return check_file(check)
+        return check_file(check, **options)
 
     monkeypatch.setattr(ahead, "summarise", summarising)
     monkeypatch.setattr(registry, "check_file", checking)
