@@ -50,6 +50,8 @@ TYPING_PAUSE = 0.1
 SECONDS_A_FIGURE = 5
 """A slow server gets fewer requests of a kind, though at least five."""
 SECONDS_TO_SETTLE = 40
+ROUNDS_BESIDE_AGENT = 3
+"""One round of a kind of request is over too soon to meet every stage of the agent's call."""
 STARTS_UNDER_LOAD = 3
 """For each of `--repeats`: toolgun indexes so soon that one start gives few samples."""
 
@@ -280,7 +282,8 @@ class Run:
         with ours.Agent(self.root) as agent, ThreadPoolExecutor(1) as pool:
             working = pool.submit(work, agent)
             try:
-                self.editing(document, "beside an agent: ")
+                for _ in range(ROUNDS_BESIDE_AGENT):
+                    self.editing(document, "beside an agent: ")
             finally:
                 done.set()
             working.result()
