@@ -22,8 +22,6 @@ from toolgun_glua.project.pausing import never
 from toolgun_glua.workspace import Workspace
 
 SLICE_SECONDS = 0.005
-REPLY_SECONDS = 0.0002
-"""Left to the loop for sending a reply. It would else wait for this thread at each system call."""
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -186,7 +184,8 @@ class Analysis:
             pause, workspace.pause = workspace.pause, never
             self._serve_urgent()
             workspace.pause = pause
-            time.sleep(REPLY_SECONDS)
+            # Hands the interpreter to the loop, which has a reply to send.
+            time.sleep(0)
 
     def _note_progress(self, steps: list[tuple[int, int]]) -> None:
         if steps and not self.indexed.is_set():
