@@ -5,6 +5,8 @@ Each subcommand's module has `configure(parser)` and `run(args) -> exit code`. O
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -34,6 +36,9 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    # A command makes many objects and few cycles, and at its end the system frees them at once.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="toolgun", description="Tools for Garry's Mod addons.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
