@@ -114,7 +114,7 @@ def _is_one_table(check: Check, path: str) -> bool:
 
 
 def writes(reader: Reader, source: Source, key: str) -> list[Site]:
-    found = uses.in_file(reader, source, terms.last_name(key)).get(key, ())
+    found = uses.in_file(reader, source, terms.last_name(key), key).get(key, ())
     return [it for it in found if it.role == "define"]
 
 

@@ -117,14 +117,18 @@ def of_name(
     return found
 
 
-def in_file(reader: Reader, source: Source, name: str) -> dict[str, list[Site]]:
-    """By term."""
+def in_file(reader: Reader, source: Source, name: str, only: str = "") -> dict[str, list[Site]]:
+    """By term. With `only`, other terms may be missing, and the file's are not searched."""
     reader.confirm(source)
     known = reader.workspace.attached(_Lists).of_file.get(source)
     if known and known.summary is source.summary:
         rows = _ROWS.decode(known.by_name[name]) if name in known.by_name else {}
     else:
         rows, mentions = {}, reader.mentions(source, name)
+        if only:
+            parts = mentions.reads, mentions.writes, mentions.unlisted
+            reads, writes, unlisted = ({only: it[only]} if only in it else {} for it in parts)
+            mentions = Mentions(reads, writes, unlisted, [])
         placer = _Placer(reader.text(source), None, lambda: reader.body(source))
         for term, uses in _terms(mentions, name):
             if terms.last_name(term) == name:
