@@ -94,15 +94,25 @@ class Routines:
         self.check = check
         self.origins = Origins(check)
         self._roots: dict[str, Frame | None] = {}
+        self._parts: dict[tuple[str, str], bool] = {}
         self._entered: dict[tuple[Frame, int, str], Frame] = {}
 
     def root(self, name: str) -> Frame | None:
         if name not in self._roots:
-            found = self.check.facts(ROUTINE + name) if name[0] == "$" else []
-            self._roots[name] = (
-                Frame(name, found[0][0], _DECODER.decode(found[0][1].term)) if found else None
-            )
+            key, frame = ROUTINE + name, None
+            if name[0] == "$" and (holders := self.check.holders(key)):
+                frame = Frame(
+                    name, holders[0], _DECODER.decode(holders[0].summary.facts[key][0].term)
+                )
+            self._roots[name] = frame
         return self._roots[name]
+
+    def takes_part(self, frame: Frame, prefix: str) -> bool:
+        """Whether the routine itself calls a function of the library with this prefix."""
+        if (frame.name, prefix) not in self._parts:
+            callees = (it.callee for it in frame.routine.steps if it.callee.startswith(prefix))
+            self._parts[frame.name, prefix] = any(map(is_net, callees))
+        return self._parts[frame.name, prefix]
 
     def bind(self, frame: Frame, term: str) -> str:
         if term[0] in "?^" and term[1:].isdecimal():
@@ -230,44 +240,53 @@ class Stream:
         protected = callee in _PROTECTED and bool(args)
         if protected:
             callee = args[0]
-        origins = routines.origins.of(callee)
+        origins, hands_over = routines.origins.of(callee), self._hands_over(args)
+        is_custom = is_net(callee) and not protected
         outcomes: list[Event | Frame | None] = []
         for origin in origins or [callee]:
-            routine = routines.root(origin)
+            is_own = origin[0] == "$"
+            routine = routines.root(origin) if is_own else None
             if routine and self._is_worth_entering(routine, sure=len(origins) == 1):
                 if protected or not routines.may_enter(frame, origin):
                     return [opaque]
                 outcomes.append(routines.enter(frame, at, routine, sure=len(origins) == 1))
-            elif is_net(origin) and not protected and (known := self._library(frame, at, origin)):
+            elif (
+                not (is_own or protected)
+                and is_net(origin)
+                and (known := self._library(frame, at, origin))
+            ):
                 outcomes += known
-            elif is_net(callee) and not protected:
+            elif is_custom:
                 if callee.startswith(self.prefix):
                     return [Event(frame, at, (encodings.custom(callee[len(self.prefix) :]),))]
                 outcomes.append(None if callee.startswith(("net.Read", "net.Write")) else opaque)
-            elif self._hides_something(callee, origin if origins else OPAQUE, args):
+            elif hands_over:
                 return [opaque]
-            elif None not in outcomes:
-                outcomes.append(None)
+            else:
+                if is_own and origins:
+                    self.skipped.add(origin)
+                elif self._hides_something(callee, origin if origins else OPAQUE, args):
+                    return [opaque]
+                if None not in outcomes:
+                    outcomes.append(None)
         return outcomes if len(outcomes) <= _MAX_CALLEES else [opaque]
-
-    def _takes_part(self, frame: Frame) -> bool:
-        return any(is_net(step.callee, self.prefix) for step in frame.routine.steps)
 
     def _is_worth_entering(self, frame: Frame, *, sure: bool) -> bool:
         """A function that only sends a reply, or that is a mere namesake, is passed over."""
-        if not self._reading or self._takes_part(frame):
+        if not self._reading or self._routines.takes_part(frame, self.prefix):
             return True
         return sure and not any(step.callee == START for step in frame.routine.steps)
 
-    def _hides_something(self, callee: str, origin: str, args: list[str]) -> bool:
+    def _hands_over(self, args: list[str]) -> bool:
+        """Whether a callee gets a function that reads or writes."""
         routines = self._routines
         for arg in args:
-            closure = routines.root(arg)
-            if is_net(arg, self.prefix) or (closure and self._takes_part(closure)):
+            closure = routines.root(arg) if arg[0] == "$" else None
+            if is_net(arg, self.prefix) or (closure and routines.takes_part(closure, self.prefix)):
                 return True
-        if origin[0] == "$":
-            self.skipped.add(origin)
-            return False
+        return False
+
+    def _hides_something(self, callee: str, origin: str, args: list[str]) -> bool:
         suspect = _READER if self._reading else _WRITER
         if origin in _FIRING:
             return not args or args[0][0] != '"' or bool(suspect.search(args[0]))
@@ -275,7 +294,7 @@ class Stream:
         if (
             origin != OPAQUE
             or callee[:6] == "%PANEL"
-            or name in routines.check.engine.class_members
+            or name in self._routines.check.engine.class_members
         ):
             return False
         # A decoder that is given its input does not fetch it from the message.

@@ -45,30 +45,35 @@ def _check(check: Check) -> Iterator[Finding]:
 
 
 def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[Finding]:
-    other = SHARED & ~realm
+    """A fault is reported at the receiver, or at its sender when another one suits the receiver."""
+    here, other = messages.check.source, SHARED & ~realm
     receivers = [it for it in messages.named(name, RECEIVE) if it.realms & other]
     senders = [it for it in messages.named(name, START) if it.realms & realm]
-    # A fault is reported at the receiver, or at a sender when another one suits the receiver.
-    reporting = receivers + senders if len(senders) > 1 else receivers
-    if not (receivers and senders and any(it.source is messages.check.source for it in reporting)):
+    own = [it for it in senders if it.source is here] if len(senders) > 1 else []
+    receives = any(it.source is here for it in receivers)
+    if not (receivers and senders and (own or receives)):
         return
     handlers = [messages.handler(it) for it in receivers]
     reader = Stream(messages, other, reading=True)
-    faults: list[tuple[Site, Disagreement]] = []
+    faulty: dict[Site, tuple[Stream, Disagreement]] = {}
     suits_another = False
-    for sender in senders:
-        if sender.realms != realm and not _sends_from(messages, sender, realm, receivers):
-            continue
-        writer = Stream(messages, realm, reading=False)
-        fault = compare(writer, (sender.frame, sender.at), reader, handlers)
-        if fault is None:
-            suits_another = True
-        elif not any(messages.touch_net(it.skipped, it.prefix) for it in (writer, reader)):
-            faults.append((sender, fault))
-    for sender, fault in faults:
-        entry = list(fault.read.frame.chain(0))[-1][0]
-        receiver = receivers[handlers.index(entry)]
-        if (sender if suits_another else receiver).source is messages.check.source:
+    for sender in sorted(senders, key=lambda it: it.source is not here):
+        if sender not in own and (suits_another or not (receives or faulty)):
+            # What the senders in other files do can no longer lead to a report in this one.
+            break
+        if sender.realms == realm or _sends_from(messages, sender, realm, receivers):
+            writer = Stream(messages, realm, reading=False)
+            fault = compare(writer, (sender.frame, sender.at), reader, handlers)
+            if fault:
+                faulty[sender] = writer, fault
+            else:
+                suits_another = True
+    for sender in filter(faulty.__contains__, senders):
+        writer, fault = faulty[sender]
+        receiver = receivers[handlers.index(list(fault.read.frame.chain(0))[-1][0])]
+        if (sender if suits_another else receiver).source is here and not any(
+            messages.touch_net(it.skipped, it.prefix) for it in (writer, reader)
+        ):
             yield _finding(messages, sender, receiver, fault, at_sender=suits_another)
 
 
