@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import builds
 import checkers
 from checkers import Checker, Run
 
@@ -45,12 +46,17 @@ def cold(folder: Path, repeats: int) -> dict[str, float]:
     return figures(median([checkers.toolgun("--no-cache")(folder) for _ in range(repeats)]))
 
 
-def compare(addon: Path, peers: dict[str, Checker], repeats: int) -> dict[str, Any]:
+def compare(
+    addon: Path, peers: dict[str, Checker], repeats: int, plain: Path | None
+) -> dict[str, Any]:
     found = {
         "lines": lines_in(addon),
         "toolgun": cold(addon, repeats),
         "again": figures(after_one_change(addon, repeats)),
     }
+    if plain:
+        with builds.using(plain):
+            found[builds.PLAIN] = cold(addon, repeats)
     for name, check in peers.items():
         try:
             found[name] = figures(check(addon))

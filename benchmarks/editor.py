@@ -17,12 +17,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from threading import Event
 
+import builds
 import ours
 import psutil
 from checkers import LUALS_SETTINGS
@@ -52,7 +53,7 @@ SECONDS_A_FIGURE = 5
 SECONDS_TO_SETTLE = 40
 ROUNDS_BESIDE_AGENT = 3
 """One round of a kind of request is over too soon to meet every stage of the agent's call."""
-STARTS_UNDER_LOAD = 3
+STARTS_UNDER_LOAD = 2
 """For each of `--repeats`: toolgun indexes so soon that one start gives few samples."""
 
 
@@ -320,26 +321,35 @@ def servers(options: argparse.Namespace) -> Iterator[Server]:
         yield Server("glua_ls", [options.glua_ls], files={".gluarc.json": gluarc})
 
 
-def compare(root: Path, options: argparse.Namespace) -> dict[str, Message]:
+def compare(root: Path, options: argparse.Namespace, plain: Path | None) -> dict[str, Message]:
     found = {}
     for server in servers(options):
-        run = Run(server, root, options.count)
-        try:
-            run.measure(options.repeats)
-        except OSError as error:
-            print(f"{server.name} did not finish: {error}", file=sys.stderr)
-        found[server.name] = {
-            "times": dict(run.times),
-            "useful": dict(run.useful),
-            "peak_bytes": run.peak_bytes,
-        }
+        found[server.name] = _figures(server, root, options)
+        if server is TOOLGUN and plain:
+            with builds.using(plain):
+                found[builds.PLAIN] = _figures(server, root, options)
     return found
 
 
-def keystrokes(root: Path, addon: Path, count: int) -> list[float]:
-    run = Run(TOOLGUN, root, count, addon)
-    with run.session(cold=False) as document:
-        document.client.wait(document.shows_probe)
-        run.wait_until_quiet(document)
-        run.repeat(KEYSTROKE, document.keystroke, count // 2)
-    return run.times[KEYSTROKE]
+def _figures(server: Server, root: Path, options: argparse.Namespace) -> Message:
+    run = Run(server, root, options.count)
+    try:
+        run.measure(options.repeats)
+    except OSError as error:
+        print(f"{server.name} did not finish: {error}", file=sys.stderr)
+    return {"times": dict(run.times), "useful": dict(run.useful), "peak_bytes": run.peak_bytes}
+
+
+def keystrokes(places: list[tuple[Path, Path]], count: int) -> list[list[float]]:
+    """For each workspace and the addon in it. They take turns, so that noise hits all alike."""
+    with ExitStack() as sessions:
+        documents = []
+        for root, addon in places:
+            run = Run(TOOLGUN, root, count, addon)
+            documents.append(document := sessions.enter_context(run.session(cold=False)))
+            document.client.wait(document.shows_probe)
+            run.wait_until_quiet(document)
+        times: dict[Document, list[float]] = {it: [] for it in documents}
+        for document in random.Random(1).choices(documents, k=count * len(documents)):
+            times[document].append(document.keystroke())
+    return list(times.values())

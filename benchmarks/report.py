@@ -7,12 +7,14 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from builds import PLAIN
+
 Results = dict[str, Any]
 Row = tuple[str, str, str, bool | None]
 """The work, its target, what was measured, and whether that meets it. None if a peer is missing."""
 
 START, END = "<!-- results -->", "<!-- end of results -->"
-CHECKERS = {"toolgun": "#1a7f37", "glua_check": "#9a6700", "LuaLS": "#6e7781"}
+CHECKERS = {"toolgun": "#1a7f37", PLAIN: "#6fb583", "glua_check": "#9a6700", "LuaLS": "#6e7781"}
 _VERDICTS = {True: "yes", False: "**no**", None: "no peer"}
 _KINDS = ("keystroke", "hover", "completion", "references", "rename")
 _TO_USEFUL = "while indexing, to a useful reply: "
@@ -63,6 +65,9 @@ def _check_rows(found: Results) -> Iterator[Row]:
     addons, main = found["addons"], found["main"]
     cold, again = "Cold `check`, each addon", f"`check` after one file changed, {main}"
     yield from _against(cold, addons, "toolgun", "seconds", {"LuaLS": 20, "glua_check": 2})
+    if PLAIN in addons[main]:
+        plain = "The same as plain Python"
+        yield from _against(plain, addons, PLAIN, "seconds", {"LuaLS": 20, "glua_check": 2})
     only = {main: addons[main]}
     yield from _against(again, only, "again", "seconds", {"LuaLS": 100, "glua_check": 10})
     yield _under("`check` of one small file", 0.15, found["small"]["seconds"])
@@ -84,7 +89,7 @@ def _server_rows(found: Results) -> Iterator[Row]:
 
 def _editor_rows(found: Results) -> Iterator[Row]:
     ours = found["toolgun"]["times"]
-    peers = [it["times"] for name, it in found.items() if name != "toolgun"]
+    peers = [it["times"] for name, it in found.items() if name not in ("toolgun", PLAIN)]
     for prefix, theirs, when in (
         ("", "", ""),
         ("while indexing: ", "while indexing: ", " while indexing, to any reply or error"),

@@ -19,6 +19,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import builds
 import check
 import checkers
 import editor
@@ -32,16 +33,14 @@ from toolgun_glua.project.disk import game_folders
 VERSION = 1
 PARTS = ("check", "editor", "agent", "server", "idle", "sync")
 _IMPORT_ALL = """
-import compileall, toolgun.process.lsp_adapter, toolgun.process.mcp_adapter, toolgun.process.server
-import filelock, httpx, platformdirs, rapidfuzz, toolgun.bundled
-for folder in toolgun.bundled.package_dirs():
-    compileall.compile_dir(folder, quiet=1)
+import toolgun.process.lsp_adapter, toolgun.process.mcp_adapter, toolgun.process.server
+import filelock, httpx, platformdirs, rapidfuzz
 """
 
 
 class Parts:
-    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
-        self.args, self.scratch = args, scratch
+    def __init__(self, args: argparse.Namespace, scratch: Path, plain: Path | None) -> None:
+        self.args, self.scratch, self.plain = args, scratch, plain
         corpus = sorted(filter(Path.is_dir, Path(os.environ["TOOLGUN_CORPUS"]).iterdir()))
         self.addons: list[Path] = [*corpus, *args.untuned]
         self.main = next((it for it in corpus if it.name == "wire"), corpus[0])
@@ -57,7 +56,7 @@ class Parts:
         peers, addons = checkers.peers(self.args), {}
         for addon in self.addons:
             print(f"  {addon.name}", file=sys.stderr)
-            found = check.compare(self.copy(addon, "check"), peers, self.args.repeats)
+            found = check.compare(self.copy(addon, "check"), peers, self.args.repeats, self.plain)
             addons[addon.name] = found | {"untuned": addon in self.args.untuned}
         small = self.scratch / "small.lua"
         small.write_text('hook.Add("PlayerSpawn", "A", function(ply) ply:SetHealth(50) end)\n')
@@ -69,7 +68,7 @@ class Parts:
         }
 
     def editor(self) -> dict[str, Any]:
-        return editor.compare(self.copy(self.main, "editor"), self.args)
+        return editor.compare(self.copy(self.main, "editor"), self.args, self.plain)
 
     def agent(self) -> dict[str, Any]:
         root = self.copy(self.main, "agent")
@@ -91,17 +90,15 @@ class Parts:
             copies.append(copy.rename(root / kind / f"{addon.name}{len(copies)}"))
             lines += size(addon)
         alone = self.copy(self.main, "alone")
-        return {
-            name: {
-                "lines": count,
-                "check": check.cold(folder, repeats),
-                "keystroke": editor.keystrokes(folder, addon, self.args.count),
-            }
-            for name, folder, addon, count, repeats in (
-                ("alone", alone, alone, size(self.main), self.args.repeats),
-                ("server", root, copies[0], lines, 1),
-            )
+        cases = {"alone": (alone, size(self.main)), "server": (root, lines)}
+        found = {
+            name: {"lines": count, "check": check.cold(folder, 3)}
+            for name, (folder, count) in cases.items()
         }
+        times = editor.keystrokes([(alone, alone), (root, copies[0])], self.args.count)
+        for figures, taken in zip(found.values(), times, strict=True):
+            figures["keystroke"] = taken
+        return found
 
     def idle(self) -> dict[str, Any]:
         return process.idle(self.copy(self.main, "idle"), self.args.edits)
@@ -110,15 +107,18 @@ class Parts:
         return asyncio.run(sync.measure(self.scratch / "sync"))
 
 
-def prepare(scratch: Path) -> None:
-    """A home with the wiki, no game, and compiled bytecode as after an installation's first run."""
+def prepare(scratch: Path) -> builds.Builds:
+    """An installation after its first run, with the wiki and no game."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    made = builds.install(scratch / "builds")
     if (known := os.environ.get("TOOLGUN_HOME")) and Path(known, "wiki").is_dir():
         shutil.copytree(Path(known, "wiki"), scratch / "home" / "wiki")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(scratch / "bytecode"))
-    os.environ.update(TOOLGUN_HOME=str(scratch / "home"), TOOLGUN_GAME="none")
+    os.environ.update(
+        TOOLGUN_HOME=str(scratch / "home"), TOOLGUN_GAME="none", PYTHONPATH=str(made.installed)
+    )
     subprocess.run([sys.executable, "-P", "-c", _IMPORT_ALL], check=True)
     subprocess.run([*ours.TOOLGUN, "wiki", "sync"], check=True, stdout=sys.stderr)
+    return made
 
 
 def arguments() -> argparse.Namespace:
@@ -128,7 +128,7 @@ def arguments() -> argparse.Namespace:
     add("--parts", default=",".join(PARTS), help="default: %(default)s. Empty: only the page")
     add("--results", type=Path, default=Path(tempfile.gettempdir(), "toolgun-benchmarks.json"))
     add("--page", type=Path, default=Path(__file__).parents[1] / "docs" / "performance.md")
-    add("--repeats", type=int, default=3, help="toolgun's runs and starts; the median counts")
+    add("--repeats", type=int, default=5, help="toolgun's runs and starts; the median counts")
     add("--count", type=int, default=100, help="requests of each kind")
     add("--server-lines", type=int, default=1_500_000)
     add("--edits", type=int, default=process.EDITS)
@@ -154,11 +154,11 @@ def main() -> int:
         results = {"version": VERSION}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         if args.parts:
-            prepare(scratch := Path(name).resolve())
-            parts = Parts(args, scratch)
+            made = prepare(scratch := Path(name).resolve())
+            parts = Parts(args, scratch, made.plain)
             results["machine"] = (
                 f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, "
-                f"Python {platform.python_version()}"
+                f"Python {platform.python_version()}, {'' if made.plain else 'not '}compiled"
             )
         for part in args.parts:
             started = time.monotonic()
