@@ -23,6 +23,8 @@ _MODULES: Final = {
 }
 """mypyc drops what msgspec structs, `cached_property` and `__doc__` need, so these use none."""
 
+_TOOLS: Final = ["mypy>=2.5,<3", "setuptools>=75", "msgspec>=0.23", "xxhash>=3.5"]
+"""The last two are what the compiled modules import."""
 _COMPILE: Final = f"""
 import sys
 from mypyc.build import mypycify
@@ -45,7 +47,11 @@ def _may_compile() -> bool:
 
 class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
     def dependencies(self) -> list[str]:
-        return ["msgspec>=0.23", "mypy>=2.5,<3", "setuptools>=75"] if _may_compile() else []
+        return (
+            ["msgspec>=0.23", "mypy>=2.5,<3", "setuptools>=75", "xxhash>=3.5"]
+            if _may_compile()
+            else []
+        )
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)

@@ -5,11 +5,11 @@ import time
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import Final, Self
 
 import msgspec
+from xxhash import xxh3_64_digest, xxh3_128_hexdigest
 
 from toolgun_glua.project.layout import Place
 from toolgun_glua.project.source import Checked, Comments, Placement, Source, Stamp
@@ -83,12 +83,12 @@ def _code_version() -> bytes:
             if name.endswith(".py"):
                 status = os.stat(os.path.join(folder, name))
                 found.append((name, status.st_size, status.st_mtime_ns))
-    return blake2b(repr(sorted(found)).encode(), digest_size=8).digest()
+    return xxh3_64_digest(repr(sorted(found)).encode())
 
 
 class CacheFile:
     def __init__(self, folder: Path, roots: list[str]) -> None:
-        name = blake2b(os.fsencode("\n".join(sorted(roots))), digest_size=12).hexdigest()
+        name = xxh3_128_hexdigest(os.fsencode("\n".join(sorted(roots))))
         self.path = folder / f"{name}.summaries"
         self._version = _code_version()
 

@@ -3,9 +3,10 @@
 import os
 import re
 import time
-from hashlib import blake2b
 from pathlib import Path, PurePath
 from typing import Final
+
+from xxhash import xxh3_128_digest
 
 from toolgun_glua.project.source import Stamp
 from toolgun_glua.settings.model import FILES
@@ -33,7 +34,8 @@ class Vanished(Refused):
 
 
 def digest_of(text: str) -> bytes:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+    # Not hashlib, which loads OpenSSL: a tenth of a worker process's memory.
+    return xxh3_128_digest(text.encode(errors="surrogatepass"))
 
 
 def key_of(path: Path) -> str:

@@ -7,9 +7,10 @@ that runs, only tell that a name exists.
 
 import os
 from collections.abc import Container, Generator, Iterable, Sequence
-from hashlib import blake2b
 from pathlib import Path
 from typing import Final
+
+from xxhash import xxh3_64_hexdigest
 
 from toolgun_glua.project import ahead, disk, layout
 from toolgun_glua.project.cache import CacheFile, Snapshot
@@ -106,4 +107,4 @@ def not_replaced(
 
 def fingerprint(sources: Iterable[Source]) -> str:
     digests = b"".join(sorted(os.fsencode(it.key) + it.digest for it in sources))
-    return blake2b(digests, digest_size=8).hexdigest() if digests else ""
+    return xxh3_64_hexdigest(digests) if digests else ""
