@@ -47,11 +47,7 @@ def _may_compile() -> bool:
 
 class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
     def dependencies(self) -> list[str]:
-        return (
-            ["msgspec>=0.23", "mypy>=2.5,<3", "setuptools>=75", "xxhash>=3.5"]
-            if _may_compile()
-            else []
-        )
+        return _TOOLS if _may_compile() else []
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
