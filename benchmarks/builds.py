@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-PLAIN = "toolgun, plain Python"
 _COMPILED = "*" + EXTENSION_SUFFIXES[-1]
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import builds
 import checkers
 from checkers import Checker, Run
+from report import PLAIN
 
 
 def lua_files(folder: Path) -> list[Path]:
@@ -56,7 +57,7 @@ def compare(
     }
     if plain:
         with builds.using(plain):
-            found[builds.PLAIN] = cold(addon, repeats)
+            found[PLAIN] = cold(addon, repeats)
     for name, check in peers.items():
         try:
             found[name] = figures(check(addon))

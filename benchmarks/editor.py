@@ -28,6 +28,7 @@ import ours
 import psutil
 from checkers import LUALS_SETTINGS
 from lsp_client import PATIENCE, Client, Message
+from report import PLAIN
 
 CAPABILITIES = {
     "workspace": {"configuration": True, "workspaceFolders": True},
@@ -327,7 +328,7 @@ def compare(root: Path, options: argparse.Namespace, plain: Path | None) -> dict
         found[server.name] = _figures(server, root, options)
         if server is TOOLGUN and plain:
             with builds.using(plain):
-                found[builds.PLAIN] = _figures(server, root, options)
+                found[PLAIN] = _figures(server, root, options)
     return found
 
 

@@ -7,13 +7,12 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from builds import PLAIN
-
 Results = dict[str, Any]
 Row = tuple[str, str, str, bool | None]
 """The work, its target, what was measured, and whether that meets it. None if a peer is missing."""
 
 START, END = "<!-- results -->", "<!-- end of results -->"
+PLAIN = "toolgun, plain Python"
 CHECKERS = {"toolgun": "#1a7f37", PLAIN: "#6fb583", "glua_check": "#9a6700", "LuaLS": "#6e7781"}
 _VERDICTS = {True: "yes", False: "**no**", None: "no peer"}
 _KINDS = ("keystroke", "hover", "completion", "references", "rename")
