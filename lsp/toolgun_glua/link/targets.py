@@ -8,7 +8,7 @@ from toolgun_glua.api.model import Entry, Signature
 from toolgun_glua.link.spelling import words
 from toolgun_glua.link.values import Value, is_documented
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.model import TESTS, CallSite
+from toolgun_glua.summary.model import TESTS, CallSite, FunctionInfo
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -44,8 +44,25 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
         return callee if callee.sure else None
     if callee.own and callee.types != ("function",):
         return None
-    owner = check.resolve(owner_term)
-    entries, functions = list(callee.entries), list(callee.functions)
+    functions = _own_functions(check, term, callee)
+    if functions is None:
+        return None
+    owner, entries = check.resolve(owner_term), callee.entries
+    if not owner.sure and not _is_own_library(check, owner_term, owner, callee):
+        if not _is_told_by_name(check, term, callee):
+            return None
+        entries += tuple(check.engine.methods_named(name))
+    elif owner.sure and not callee.sure:
+        return None
+    elif check.scope(owner).classes and TESTS + name in check.source.summary.facts:
+        # The file expects objects that lack the method, so it may know others that have their own.
+        return None
+    return Value(entries=tuple(dict.fromkeys(entries)), functions=functions, realms=callee.realms)
+
+
+def _own_functions(check: Check, term: str, callee: Value) -> tuple[FunctionInfo, ...] | None:
+    """The workspace's functions that a member may be. None if it may be something unknown."""
+    functions = list(callee.functions)
     for source, fact in check.possible_definitions(term, overriding=bool(callee.realms)):
         defined = check.resolve(fact.term).functions
         if not defined and (not callee.own or source is check.source):
@@ -53,28 +70,24 @@ def possible(check: Check, term: str, callee: Value) -> Value | None:
         # Each stock panel has a file of its name. One that the API lacks still counts.
         is_panel = source.place.virtual.startswith("vgui/")
         documented = [
-            it for it in entries if not is_panel or it.group[:-1].lower() == source.path.stem
+            it for it in callee.entries if not is_panel or it.group[:-1].lower() == source.path.stem
         ]
         functions += (it for it in defined if not is_documented(source, it, documented))
-    if not owner.sure and not (
-        callee.own
-        and terms.is_global_path(owner_term)
-        and not owner.types[1:]
-        and not check.scope(owner).classes
-    ):
-        by_name_alone = not callee.realms
-        if not check.api.complete or check.tested(term) or check.is_foreign(term):
-            return None
-        if by_name_alone and (not is_distinctive(name) or check.is_generated(name)):
-            return None
-        entries += check.engine.methods_named(name)
-    elif (owner.sure and not callee.sure) or (
-        check.scope(owner).classes and TESTS + name in check.source.summary.facts
-    ):
-        return None
-    return Value(
-        entries=tuple(dict.fromkeys(entries)), functions=tuple(functions), realms=callee.realms
-    )
+    return tuple(functions)
+
+
+def _is_own_library(check: Check, owner_term: str, owner: Value, callee: Value) -> bool:
+    """Whether the callee is the workspace's function in a global table that is no object."""
+    is_table = not owner.types[1:] and not check.scope(owner).classes
+    return callee.own and terms.is_global_path(owner_term) and is_table
+
+
+def _is_told_by_name(check: Check, term: str, callee: Value) -> bool:
+    """Whether a method of a value of unsure type must be one of those known under its name."""
+    if not check.api.complete or check.tested(term) or check.is_foreign(term):
+        return False
+    name = terms.last_name(term)
+    return bool(callee.realms) or (is_distinctive(name) and not check.is_generated(name))
 
 
 def is_open_ended(check: Check, call: CallSite) -> bool:

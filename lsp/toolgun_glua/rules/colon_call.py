@@ -121,33 +121,31 @@ def _is_method(check: Check, term: str, callee: Value, call: CallSite, is_object
     methods = _methods(check, term, callee, is_object)
     if methods is None:
         return False
+    return _lacks_object(check, term, callee, call, methods, is_object)
+
+
+def _lacks_object(
+    check: Check, term: str, callee: Value, call: CallSite, methods: Value, is_object: bool
+) -> bool:
+    """Whether a call of methods with `.` has no first argument that can be their `self`."""
     first = check.resolve(call.args[0]) if call.args else None
     if first is None or (first.sure and first.types and _SCALARS.issuperset(first.types)):
         needs_self = any(it.uses_first or (call.args and it.params[1:]) for it in methods.functions)
         return bool(methods.entries) or needs_self
     if call.first == "self" or call.receiver.lower().endswith(_CLASS_TABLES):
         return False
+    owner_term, _, name = term.rpartition(".")
     is_class = terms.is_path(owner_term) and call.receiver.partition(".")[0] != "self"
-    if is_object and (not is_class or ("." in owner_term and methods.entries)):
-        named_alike = (
-            not callee.realms
-            and not methods.entries
-            and not targets.is_distinctive(terms.last_name(term))
-        )
-        return not named_alike and (
-            bool(methods.entries)
-            or all(
-                it.method and (it.vararg or len(call.args) < len(it.params))
-                for it in methods.functions
-            )
-        )
-    return (
-        not call.open
-        and not methods.entries
-        and all(
-            it.method and not it.vararg and len(call.args) == len(it.params) - 1
-            for it in methods.functions
-        )
+    if methods.entries:
+        return is_object and (not is_class or "." in owner_term)
+    # Only the number of arguments can tell.
+    if not all(it.method for it in methods.functions):
+        return False
+    if is_object and not is_class:
+        has_room = all(it.vararg or len(call.args) < len(it.params) for it in methods.functions)
+        return has_room and bool(callee.realms or targets.is_distinctive(name))
+    return not call.open and all(
+        not it.vararg and len(call.args) == len(it.params) - 1 for it in methods.functions
     )
 
 

@@ -48,34 +48,27 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
     as_method = CALLED_AS_METHOD in roles
     called = as_method or CALLED in roles
     # A method's `self` may be any object that borrows the table's functions.
-    if name.startswith("__") or (as_method and not scope.classes and check.namesakes(name)):
+    may_borrow = as_method and not scope.classes
+    if name.startswith("__") or (may_borrow and check.namesakes(name)):
         return
     if any(check.possible_definitions(term)) or check.is_foreign(term):
         return
     closed = _is_closed(check, owner_term, owner, scope)
-    if _in_engine(check, scope, name, by_name=not closed or (as_method and not scope.classes)):
+    if _in_engine(check, scope, name, by_name=may_borrow or not closed):
         return
     if not closed and check.is_generated(name):
         return
     tested = check.tested(term)
-    if tested and (
-        called or scope.libraries or len(flat) > 3 or len(check.holders(TESTS + name)) > 1
-    ):
+    # The only mention of a field is as likely to be misspelt in a test as anywhere.
+    is_lone_field = not (called or scope.libraries or len(flat) > 3)
+    if tested and not (is_lone_field and len(check.holders(TESTS + name)) == 1):
         return
-    suggestion = check.suggest(name, *_members(check, scope), slips_only=True)
-    slip = suggestion is not None and (called or closed or _is_field_slip(name, suggestion))
-    if not slip and not closed and not check.namesakes(name):
-        anywhere = _anywhere(check, name, called)
-        if anywhere and (
-            _is_field_slip(name, anywhere) or (called and _differs_in_case(name, anywhere))
-        ):
-            suggestion, slip = anywhere, True
-    certain = (closed or _is_library(check, owner_term, owner, scope)) and not tested
-    if not slip and not (
-        certain and (called or (terms.is_global_path(owner_term) and not scope.libraries))
-    ):
+    slip = _slip(check, scope, name, called=called, closed=closed)
+    certain = not tested and (closed or _is_library(check, owner_term, owner, scope))
+    matters = called or (terms.is_global_path(owner_term) and not scope.libraries)
+    if not slip and not (certain and matters):
         return
-    suggestion = suggestion or check.suggest(name, *_members(check, scope))
+    suggestion = slip or check.suggest(name, *_members(check, scope))
     label = _label(owner_term, owner, scope)
     noun = "method" if as_method else "function" if called else "field"
     problem = (
@@ -85,6 +78,19 @@ def _report(check: Check, term: str, flat: list[int]) -> Iterator[Finding]:
         if check.realms(context)[0]:
             hint, fixes = did_you_mean(suggestion, offset, offset + len(name))
             yield Finding(offset, offset + len(name), RULE.name, "warning", problem + hint, fixes)
+
+
+def _slip(
+    check: Check, scope: Scope, name: str, *, called: bool, closed: bool
+) -> Suggestion | None:
+    """What the name is a slip for: a member of its owner or, if that may have more, of any."""
+    near = check.suggest(name, *_members(check, scope), slips_only=True)
+    if near and (called or closed or _is_field_slip(name, near)):
+        return near
+    far = None if closed or check.namesakes(name) else _anywhere(check, name, called)
+    if far and (_is_field_slip(name, far) or (called and _differs_in_case(name, far))):
+        return far
+    return None
 
 
 def _anywhere(check: Check, name: str, called: bool) -> Suggestion | None:
