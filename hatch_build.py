@@ -29,7 +29,7 @@ _COMPILE: Final = f"""
 import sys
 from mypyc.build import mypycify
 from setuptools import setup
-arguments = ["--ignore-missing-imports", "--follow-imports=silent", *sys.argv[1:]]
+arguments = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent", *sys.argv[1:]]
 modules = mypycify(arguments, opt_level="2", debug_level="0", group_name="{_PACKAGE}.compiled")
 setup(packages=[], ext_modules=modules, script_args=["--quiet", "build_ext", "--inplace"])
 """
@@ -39,10 +39,12 @@ def _may_compile() -> bool:
     if os.environ.get("TOOLGUN_COMPILE") == "0" or sys.implementation.name != "cpython":
         return False
     if sys.platform == "win32":
-        programs = os.environ.get("PROGRAMFILES(X86)", "")
-        return Path(programs, "Microsoft Visual Studio", "Installer", "vswhere.exe").is_file()
+        # Where setuptools looks for Visual C++.
+        programs = os.environ.get("PROGRAMFILES(X86)") or os.environ.get("PROGRAMFILES", "")
+        finder = Path(programs, "Microsoft Visual Studio", "Installer", "vswhere.exe")
+        return finder.is_file() or bool(os.environ.get("DISTUTILS_USE_SDK"))
     compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
-    return shutil.which(compiler.split()[0]) is not None
+    return any(map(shutil.which, compiler.split()[:1]))
 
 
 class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -56,7 +58,7 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
             return
         try:
             built = self._compile(Path(self._scratch.name))
-        except subprocess.CalledProcessError:
+        except (OSError, subprocess.CalledProcessError):
             self.app.display_warning("Compiling failed, so toolgun will run as plain Python.")
             return
         build_data["force_include"].update(built)
@@ -73,7 +75,10 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
             for part, names in _MODULES.items()
             for name in names.split()
         ]
-        for command in ([_COMPILE, *sources], [f"import {_PACKAGE}.link.check"]):
-            subprocess.run([sys.executable, "-c", *command], cwd=folder, check=True)
+        trial = f"import {_PACKAGE}.link.check, {_PACKAGE}.summary.build"
+        # The trial imports from the current folder.
+        env = os.environ | {"PYTHONSAFEPATH": ""}
+        for command in ([_COMPILE, *sources], [trial]):
+            subprocess.run([sys.executable, "-c", *command], cwd=folder, env=env, check=True)
         built = (folder / _PACKAGE).rglob("*" + EXTENSION_SUFFIXES[-1])
         return {str(path): path.relative_to(folder).as_posix() for path in built}

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import write
+
 CHECKOUT = Path(__file__).parents[2]
 SUITES = ("tests/glua", "tests/server/check", "tests/lsp")
 
@@ -19,7 +21,10 @@ def test_the_compiled_analysis_passes_the_same_tests(tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    python("-m", "pip", "install", "--no-deps", "--target", tmp_path, CHECKOUT)
+    # The user's own settings must not stop the compiling.
+    settings = write(tmp_path / "settings", {"mypy/config": "[mypy]\nplugins = absent\n"})
+    own = os.environ | {"XDG_CONFIG_HOME": str(settings), "PYTHONSAFEPATH": "1"}
+    python("-m", "pip", "install", "--no-deps", "--target", tmp_path, CHECKOUT, env=own)
     compiled = {"cwd": CHECKOUT, "env": os.environ | {"PYTHONPATH": str(tmp_path)}}
     parser = python("-c", "import toolgun_glua.syntax.parser as it; print(it.__file__)", **compiled)
     assert Path(parser.strip()).is_relative_to(tmp_path)
