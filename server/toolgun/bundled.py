@@ -27,6 +27,11 @@ def package_dirs() -> list[Path]:
     return [Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin]
 
 
+def is_compiled() -> bool:
+    """Whether the install compiled the analysis. pip does not show that it could not."""
+    return find_spec("toolgun_glua.compiled__mypyc") is not None
+
+
 def installed_version() -> str:
     from importlib.metadata import PackageNotFoundError, version
 

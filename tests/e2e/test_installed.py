@@ -59,6 +59,9 @@ async def test_check_lsp_and_mcp_work_outside_the_checkout(tmp_path, monkeypatch
     parser = "import toolgun_glua.syntax.parser as it; print(it.__file__)"
     is_plain = run(programs / "python", "-c", parser, cwd=root).strip().endswith(".py")
     assert is_plain == (source == "wheel")
+    with pytest.raises(subprocess.CalledProcessError) as without_game:
+        run(*command, "doctor", cwd=root)
+    assert ("(plain Python)" if is_plain else "(compiled)") in without_game.value.stdout
 
     with pytest.raises(subprocess.CalledProcessError) as checked:
         run(*command, "check", "--offline", root)

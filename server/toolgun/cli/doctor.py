@@ -6,7 +6,7 @@ import platform
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from toolgun.bundled import installed_version
+from toolgun.bundled import installed_version, is_compiled
 from toolgun.cli.mcp import add_root_option, root_of
 from toolgun.game.build import source_digest
 from toolgun.game.games import Games
@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
 async def _report(folders: list[Path], workspace: Path, *, live: bool) -> int:
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     python = platform.python_version()
-    print(f"toolgun {installed_version()}, module {source_digest()}, Python {python}, {system}")
+    version = f"{installed_version()} ({'compiled' if is_compiled() else 'plain Python'})"
+    print(f"toolgun {version}, module {source_digest()}, Python {python}, {system}")
     names = {Path.home(): "home", workspace: "workspace", **dict.fromkeys(folders, "game")}
     failures = 0
     async for check in _checks(folders, workspace, live):
