@@ -69,6 +69,10 @@ def main(argv: list[str] | None = None) -> int:
 @contextmanager
 def _output() -> Iterator[None]:
     """Any text can be printed in any encoding, and a write that fails does so in here."""
+    for name in ("stdout", "stderr"):
+        # Python has None for a stream that the caller closed.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

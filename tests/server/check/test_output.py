@@ -225,3 +225,12 @@ def test_a_closed_pipe_changes_nothing(tmp_path, colour):
     )
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("closing", [">&-", "2>&-"])
+@pytest.mark.parametrize(("code", "status"), [("print(1)", 0), ("print(CurTiem())", 1)])
+def test_the_exit_code_holds_with_a_closed_stream(tmp_path, closing, code, status):
+    write(tmp_path, code)
+    shell = ["sh", "-c", f'exec "$@" {closing}', "sh"]
+    assert subprocess.run([*shell, *COMMAND, tmp_path]).returncode == status
