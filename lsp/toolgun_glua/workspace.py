@@ -7,7 +7,7 @@ Not thread-safe.
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -21,7 +21,7 @@ from toolgun_glua.project import disk, layout, names
 from toolgun_glua.project.cache import CacheFile, Snapshot
 from toolgun_glua.project.files import Files
 from toolgun_glua.project.joined import Joined
-from toolgun_glua.project.pausing import Pause, never
+from toolgun_glua.project.pausing import Overtaken, Pause, never
 from toolgun_glua.project.source import Checked, Placement, Source
 from toolgun_glua.project.survey import scanned
 from toolgun_glua.realms import ALL, Realms
@@ -78,7 +78,7 @@ class Workspace:
         self.names_in_api: frozenset[str] = frozenset()
         """The `defined_names` that the API is known to allow for. Whoever builds it notes them."""
         self.pause: Pause = never
-        """Called often in the course of `refresh` and `findings`."""
+        """Called often in the course of `refresh`, `findings` and searches through many files."""
         self._assets = assets
         self._engine = Engine(api)
         self._files = Files(libraries, cache)
@@ -100,6 +100,7 @@ class Workspace:
         if api is not self.api:
             self._engine, self.names_in_api = Engine(api), frozenset()
             self._files.joined.memo.clear()
+            self._files.joined.revision += 1
 
     def add_root(self, path: Path) -> None:
         if (root := Path(os.path.abspath(path))) not in self.roots:
@@ -144,8 +145,34 @@ class Workspace:
 
     @property
     def revision(self) -> int:
-        """Moves whenever a file comes, goes or changes."""
+        """Moves whenever a file comes, goes or changes, and with the API."""
         return self._files.joined.revision
+
+    def attempt(self, work: Callable[[], T], otherwise: Callable[[], T]) -> T:
+        """Do work that pauses. The first pause that changes the workspace ends it.
+
+        The result is then that of `otherwise`, which runs with no pause.
+        """
+        pause, joined = self.pause, self._files.joined
+        if pause is never:
+            return work()
+
+        def guarded() -> None:
+            before = joined.revision
+            pause()
+            if joined.revision != before:
+                raise Overtaken(guarded)
+
+        try:
+            self.pause = guarded
+            return work()
+        except Overtaken as overtaken:
+            if overtaken.args != (guarded,):
+                raise
+            self.pause = never
+            return otherwise()
+        finally:
+            self.pause = pause
 
     def set_buffer(self, path: Path, text: str) -> None:
         self._files.set_buffer(path, text)
@@ -207,15 +234,14 @@ class Workspace:
         return place.entry or place.convention
 
     def findings(self, path: Path) -> list[Finding]:
-        found = self._findings(path, self.pause)
-        return found if found is not None else self._findings(path, never) or []
+        work = partial(self._findings, path)
+        return self.attempt(work, otherwise=work)
 
-    def _findings(self, path: Path, pause: Pause) -> list[Finding] | None:
-        """None if the workspace changed during a pause."""
+    def _findings(self, path: Path) -> list[Finding]:
         if self.is_settings(path):
             return self._files.survey.settings[path].problems
         joined = self._files.joined
-        joined.place(pause)
+        joined.place(self.pause)
         source = self.source(path)
         policy = self._policy(source)
         if policy.excluded or source.from_game:
@@ -223,11 +249,8 @@ class Workspace:
         self._settle()
         checked = joined.verified(source)
         if checked is None or checked.policy != policy:
-            before = joined.revision, self._engine
-            check = self._check(source, pause)
+            check = self._check(source, self.pause)
             findings = _judge(check, policy)
-            if before != (joined.revision, self._engine):
-                return None
             needs = "\n" + "\n".join(check.needs) + "\n"
             checked = source.checked = Checked(findings, needs, policy)
             self._files.unsaved = True
@@ -314,15 +337,14 @@ class Workspace:
     def resolved(self, key: Hashable, source: Source, compute: Callable[[Check], T]) -> T:
         """What `compute` makes of the facts, kept under a key until one that it looked up changes.
 
-        It gets a check of the source, but must not depend on which that is.
+        It gets a check of the source, but must not depend on which that is. As it pauses, it
+        belongs in an `attempt`.
         """
         joined = self._files.joined
         result: T | None = joined.memo.get(key)
         if result is None:
-            before = joined.revision, self._engine
             result = compute(check := self._check(source, self.pause))
-            if before == (joined.revision, self._engine):
-                joined.memo.keep(key, result, check.needs)
+            joined.memo.keep(key, result, check.needs)
         return result
 
     def confirm(self, source: Source) -> None:

@@ -36,30 +36,22 @@ async def on_all_files(
     if before is None or analysis.indexed.is_set():
         return await on_current_text(session, uri, query)
 
-    def same_place() -> Document:
-        """After typing that has moved the line, the position would mean another name."""
+    def question() -> Callable[[Workspace], T]:
         now = session.document(uri)
+        # After typing that has moved the line, the position would mean another name.
         if now is None or _line(now, position) != _line(before, position):
             raise _modified()
-        return now
+        return partial(_ask, session, now, query)
 
-    def attempt(document: Document, workspace: Workspace) -> Iterator[T]:
-        revision = workspace.revision
-        try:
-            result = _ask(session, document, query, workspace)
-        except Exception:
-            if workspace.revision == revision:
-                raise
-        else:
-            yield from [result] * (workspace.revision == revision)
+    def attempt(ask: Callable[[Workspace], T], workspace: Workspace) -> Iterator[T]:
+        answers: list[T] = workspace.attempt(lambda: [ask(workspace)], otherwise=list)
+        yield from answers
 
     # Nothing has been prepared yet, so this can take long, and other requests may cut in.
     await analysis.indexed.wait()
     results: list[T] = []
-    await analysis.run_steps(partial(attempt, same_place()), results.extend)
-    return (
-        results[0] if results else await analysis.run(partial(_ask, session, same_place(), query))
-    )
+    await analysis.run_steps(partial(attempt, question()), results.extend)
+    return results[0] if results else await analysis.run(question())
 
 
 def _ask(session: Session, document: Document, query: _Query[T], workspace: Workspace) -> T:

@@ -63,7 +63,9 @@ class Files:
             return kept
         try:
             text = self._current_text(source)
-        except disk.Refused:
+        except disk.Refused as refused:
+            if source.digest:
+                self._refuse(source, refused)
             return ""
         self._update(source, text)
         self._texts.keep(source, text)
@@ -180,13 +182,16 @@ class Files:
         try:
             self._update(source, self._current_text(source), made)
         except disk.Refused as refused:
-            source.digest, source.stamp, source.comments = b"", None, None
-            self._replace_summary(source, refusal(str(refused)))
+            self._refuse(source, refused)
             return not isinstance(refused, disk.Vanished)
         stamp = None if buffer else disk.settled(stamp)
         self.unsaved |= stamp != source.stamp
         source.stamp = stamp
         return True
+
+    def _refuse(self, source: Source, refused: disk.Refused) -> None:
+        source.digest, source.stamp, source.comments = b"", None, None
+        self._replace_summary(source, refusal(str(refused)))
 
     def _update(
         self, source: Source, text: str, made: ahead.Made | None = None, *, keep_tree: bool = False

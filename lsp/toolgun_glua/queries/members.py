@@ -5,7 +5,7 @@ that the other reaches. So aliases, `self`, instances and overrides all end up i
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Final
@@ -96,11 +96,15 @@ def _reaches(reader: Reader, used: frozenset[str]) -> dict[str, Reach]:
 
 def prepare(workspace: Workspace, path: Path) -> Iterator[None]:
     """Resolve ahead the owners of a file's common names, of which `Name` may have hundreds."""
-    source = workspace.source(path)
-    for used in uses.terms_of_names(workspace, source):
+    reader = Reader(workspace, path)
+    revision = workspace.revision
+    for used in uses.terms_of_names(workspace, reader.source):
         if len(used) >= _MANY_TERMS:
-            _reaches(Reader(workspace, path), used)
+            workspace.attempt(partial(_reaches, reader, used), otherwise=dict)
         yield
+        # The file may have been closed, and must then not be read again.
+        if workspace.revision != revision:
+            return
 
 
 def _is_one_table(check: Check, path: str) -> bool:

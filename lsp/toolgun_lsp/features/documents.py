@@ -48,6 +48,5 @@ def register(session: Session) -> None:
         if document := session.document(params.text_document.uri):
             del session.documents[document.path]
             session.analysis.set_buffer(session, document.path, None)
-            if document.path not in session.folders:
-                # Its addon was read only for its sake.
-                session.analysis.scan_soon()
+            # Its addon may have been read only for its sake, and work under way may read it again.
+            session.analysis.scan_soon()

@@ -79,6 +79,24 @@ def start(root, chance):
     return disk, texts, load(root)
 
 
+def at_each_pause(prepare, change):
+    """Workspaces that meet the change in their first pause, in their second, and so on."""
+    for turn in itertools.count():
+        workspace, pauses = prepare(), itertools.count()
+
+        def cut_in(workspace=workspace, pauses=pauses, turn=turn):
+            if next(pauses) == turn:
+                workspace.pause = never
+                change(workspace)
+                workspace.pause = cut_in
+
+        workspace.pause = cut_in
+        yield workspace
+        if next(pauses) <= turn:
+            assert turn > 1
+            return
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_after_edits(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(members, "_MANY_TERMS", 1)
@@ -160,17 +178,80 @@ def test_references_follow_a_listed_file_that_changed_unseen(tmp_path):
 
 def test_a_load_that_is_typed_while_loads_are_followed_counts(tmp_path):
     write(tmp_path, {A: "", B: "LocalPlayer()"})
-    for turn in itertools.count():
-        workspace, pauses = load(tmp_path), itertools.count()
-        workspace.set_buffer(tmp_path / A, "AddCSLuaFile()")
 
-        def cut_in(workspace=workspace, pauses=pauses, turn=turn):
-            if next(pauses) == turn:
-                workspace.set_buffer(tmp_path / A, 'if SERVER then include("shop/b.lua") end')
+    def edited():
+        (workspace := load(tmp_path)).set_buffer(tmp_path / A, "AddCSLuaFile()")
+        return workspace
 
-        workspace.pause = cut_in
-        found = workspace.findings(tmp_path / B)
-        if next(pauses) <= turn:
-            break
-        assert [it.rule for it in found] == ["wrong-realm"]
-    assert turn > 2
+    def type_load(workspace):
+        workspace.set_buffer(tmp_path / A, 'if SERVER then include("shop/b.lua") end')
+
+    for workspace in at_each_pause(edited, type_load):
+        found = [it.rule for it in workspace.findings(tmp_path / B)]
+        assert found == ["wrong-realm"] * ("include" in workspace.text(tmp_path / A))
+
+
+def test_a_file_that_was_away_for_a_moment_keeps_its_references(tmp_path):
+    disk = Disk(tmp_path)
+    disk.put(A, "function Pay() end")
+    disk.put(B, "  Pay(1)")
+    workspace = load(tmp_path)
+    disk.put(B, None)
+    list(uses.prepare(workspace))
+    disk.put(B, "  Pay(1)")
+    list(workspace.refresh())
+    assert [(it.start, it.end) for it in references(workspace, tmp_path / A, 9)] == [
+        (9, 12),
+        (2, 5),
+    ]
+
+
+def test_references_leave_out_a_file_that_went_unseen(tmp_path):
+    disk = Disk(tmp_path)
+    disk.put(A, "function Pay() end")
+    disk.put(B, "Pay(1)")
+    workspace = load(tmp_path)
+    list(uses.prepare(workspace))
+    disk.put(B, None)
+    assert [it.source.path for it in references(workspace, tmp_path / A, 9)] == [tmp_path / A]
+
+
+def test_a_stray_file_that_is_closed_in_a_pause_stays_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(members, "_MANY_TERMS", 1)
+    stray, text = tmp_path / "stray.lua", "function Pay() end Shop.Buy(Shop.Price)"
+    write(tmp_path, {f"addon/{A}": "Pay()", stray.name: text})
+
+    def opened():
+        workspace = load(tmp_path / "addon")
+        workspace.set_buffer(stray, text)
+        list(uses.prepare(workspace))
+        return workspace
+
+    closed = []
+
+    def close(workspace):
+        workspace.close_buffer(stray)
+        closed.append(workspace)
+
+    for workspace in at_each_pause(opened, close):
+        list(members.prepare(workspace, stray))
+        assert (stray in [it.path for it in workspace.sources()]) == (workspace not in closed)
+
+
+def test_a_check_ends_in_the_pause_that_changes_the_workspace(tmp_path):
+    write(tmp_path, {A: "Pay() print(Entity(1):GetPos())", B: ""})
+    workspace, pauses = load(tmp_path), []
+
+    def cut_in():
+        pauses.append(workspace.set_buffer(tmp_path / B, "function Pay() end"))
+
+    workspace.pause = cut_in
+    assert workspace.findings(tmp_path / A) == []
+    assert (len(pauses), workspace.pause) == (1, cut_in)
+
+
+def test_an_attempt_ends_with_one_inside_it(tmp_path):
+    write(tmp_path, {A: "Pay()", B: ""})
+    workspace = load(tmp_path)
+    workspace.pause = lambda: workspace.set_buffer(tmp_path / B, "function Pay() end")
+    assert workspace.attempt(lambda: workspace.findings(tmp_path / A), lambda: "ended") == "ended"
