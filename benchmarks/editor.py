@@ -71,6 +71,9 @@ def is_useful(result: object) -> bool:
     """An error has no result, and LuaLS has a notice in the place of one."""
     if isinstance(result, dict):
         result = next(filter(None, map(result.get, _CONTENTS)), None)
+    if isinstance(result, list):
+        # Going through a long list would give the server idle time before the next request.
+        result = result[:1]
     return bool(result) and "Workspace loading" not in json.dumps(result)
 
 
@@ -124,8 +127,11 @@ class Document:
         self.type()
         return self.client.wait(self.shows_probe)[0] - start
 
-    def request(self, method: str, places: Iterator[Message]) -> float:
-        return self.client.request(f"textDocument/{method}", next(places) | REQUESTS[method])[0]
+    def request(self, method: str, places: Iterator[Message], useful: list[bool]) -> float:
+        params = next(places) | REQUESTS[method]
+        seconds, result = self.client.request(f"textDocument/{method}", params)
+        useful.append(is_useful(result))
+        return seconds
 
     def places(self, seed: int = 1) -> Iterator[Message]:
         """Without end: a seeded choice of names, with the cursor after their first letter."""
@@ -257,7 +263,7 @@ class Run:
                 self.times[f"while indexing, to a useful reply: {asked.kind}"].append(
                     end - asked.at
                 )
-                self.useful[asked.kind].append(asked.is_useful)
+                self.useful[f"while indexing: {asked.kind}"].append(asked.is_useful)
 
     def repeat(self, label: str, measure: Callable[[], float], count: int) -> None:
         deadline = time.monotonic() + SECONDS_A_FIGURE
@@ -269,7 +275,7 @@ class Run:
     def editing(self, document: Document, prefix: str = "") -> None:
         self.repeat(prefix + KEYSTROKE, document.keystroke, self.count // 2)
         for method in REQUESTS:
-            ask = partial(document.request, method, document.places())
+            ask = partial(document.request, method, document.places(), self.useful[prefix + method])
             self.repeat(prefix + method, ask, self.count)
 
     def beside_an_agent(self, document: Document) -> None:

@@ -16,6 +16,7 @@ PLAIN = "toolgun, plain Python"
 CHECKERS = {"toolgun": "#1a7f37", PLAIN: "#6fb583", "glua_check": "#9a6700", "LuaLS": "#6e7781"}
 _VERDICTS = {True: "yes", False: "**no**", None: "no peer"}
 _KINDS = ("keystroke", "hover", "completion", "references", "rename")
+_EDITOR_PEERS = ("LuaLS", "glua_ls")
 _TO_USEFUL = "while indexing, to a useful reply: "
 
 
@@ -88,7 +89,7 @@ def _server_rows(found: Results) -> Iterator[Row]:
 
 def _editor_rows(found: Results) -> Iterator[Row]:
     ours = found["toolgun"]["times"]
-    peers = [it["times"] for name, it in found.items() if name not in ("toolgun", PLAIN)]
+    peers = [found[it]["times"] for it in _EDITOR_PEERS if it in found]
     for prefix, theirs, when in (
         ("", "", ""),
         ("while indexing: ", "while indexing: ", " while indexing, to any reply or error"),
@@ -104,8 +105,11 @@ def _editor_rows(found: Results) -> Iterator[Row]:
         behind = dict.fromkeys(kind for kind, is_ahead in pairs if not is_ahead)
         measured = f"ahead in {sum(it for _, it in pairs)} of {len(pairs)} pairs"
         measured += f"; behind on {', '.join(behind)}" * bool(behind)
+        unmeasured = len(_KINDS) * len(_EDITOR_PEERS) - len(pairs)
+        measured += f"; {unmeasured} not measured" * bool(unmeasured)
         work = f"Keystroke, hover, completion, references, rename{when}"
-        yield work, "p95 ahead of LuaLS and glua_ls", measured, not behind if pairs else None
+        is_met = None if unmeasured and not behind else not behind
+        yield work, f"p95 ahead of {' and '.join(_EDITOR_PEERS)}", measured, is_met
     if times := ours.get("restart: diagnostics that need all files"):
         yield _under("Editor restart, to whole-workspace answers", 1, statistics.median(times))
 
@@ -164,10 +168,10 @@ def _editor_table(found: Results) -> str:
 
     labels = dict.fromkeys(label for it in found.values() for label in it["times"])
     rows = [[it, *(cell(it, run["times"].get(it)) for run in found.values())] for it in labels]
-    for kind in _KINDS[1:]:
-        replies = (it.get("useful", {}).get(kind) for it in found.values())
+    for label in (when + kind for when in ("while indexing: ", "") for kind in _KINDS[1:]):
+        replies = (it["useful"].get(label) for it in found.values())
         shares = (f"{sum(it)} of {len(it)}" if it else "" for it in replies)
-        rows.append([f"while indexing, useful replies: {kind}", *shares])
+        rows.append([f"{label}, useful replies", *shares])
     rows.append(["memory, without an agent", *(size(it["peak_bytes"]) for it in found.values())])
     return table(["p95 (median); for starts, the median", *found], rows)
 
