@@ -337,15 +337,17 @@ class Workspace:
     def resolved(self, key: Hashable, source: Source, compute: Callable[[Check], T]) -> T:
         """What `compute` makes of the facts, kept under a key until one that it looked up changes.
 
-        It gets a check of the source, but must not depend on which that is. As it pauses, it
-        belongs in an `attempt`.
+        It gets a check of the source, but must not depend on which that is.
         """
-        joined = self._files.joined
-        result: T | None = joined.memo.get(key)
-        if result is None:
+        memo = self._files.joined.memo
+
+        def work() -> T:
             result = compute(check := self._check(source, self.pause))
-            joined.memo.keep(key, result, check.needs)
-        return result
+            memo.keep(key, result, check.needs)
+            return result
+
+        kept: T | None = memo.get(key)
+        return self.attempt(work, otherwise=work) if kept is None else kept
 
     def confirm(self, source: Source) -> None:
         """Summarise the file again if the disk has another text by now."""

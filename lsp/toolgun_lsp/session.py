@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -19,6 +20,9 @@ from toolgun_lsp.host import Host
 from toolgun_lsp.positions import Positions
 from toolgun_lsp.settings import Settings
 from toolgun_lsp.uris import Folders
+
+_KEPT_TEXTS = 2
+"""Finding the lines of a text takes longer than most requests do."""
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +61,7 @@ class Session:
         self.folders = Folders()
         self.documents: dict[Path, Document] = {}
         """The open ones, the latest edited last."""
+        self._positions = lru_cache(_KEPT_TEXTS)(Positions)
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
         """Each runs from `initialized` until the editor leaves."""
         self.preparations: list[Callable[[Workspace], Iterator[None]]] = []
@@ -87,7 +92,7 @@ class Session:
         return self.server.workspace.position_encoding or "utf-16"
 
     def positions(self, text: str) -> Positions:
-        return Positions(text, self.encoding)
+        return self._positions(text, self.encoding)
 
     def path(self, uri: str) -> Path | None:
         """Text that was never saved counts as a lone file, in a folder that does not exist."""

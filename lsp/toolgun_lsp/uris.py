@@ -44,7 +44,7 @@ class Folders:
 
     def _changed(self) -> None:
         """Paths are slow to take apart, and one answer may name hundreds."""
-        self.uri = lru_cache(_KEPT_NAMES)(self._uri)
+        self._uris = lru_cache(_KEPT_NAMES)(self._uri)
         self._inside = lru_cache(_KEPT_NAMES)(self._path_inside)
 
     def add(self, named: Iterable[Path]) -> None:
@@ -68,7 +68,12 @@ class Folders:
                 return real / path.relative_to(named)
         return None
 
-    def _uri(self, path: Path) -> str:
+    def uri(self, path: Path) -> str:
+        # As a key, a Windows path would keep its old letter case after a renaming.
+        return self._uris(str(path))
+
+    def _uri(self, name: str) -> str:
+        path = Path(name)
         for named, real in self.real.items():
             if path.is_relative_to(real):
                 return (named / path.relative_to(real)).absolute().as_uri()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lsprotocol.types import Position
 
 from toolgun_lsp.positions import Positions
-from toolgun_lsp.uris import file_name, named_folders
+from toolgun_lsp.uris import Folders, file_name, named_folders
 
 UNITS = {
     "utf-8": lambda text: len(text.encode()),
@@ -63,3 +63,18 @@ def test_places_far_along_a_line(encoding, width):
     positions = Positions("😀\n" + "é😀 word" * 300, encoding)
     for word in range(300):
         assert positions.span(2 + 7 * word, 9 + 7 * word) == (1, width * word, width)
+
+
+def test_a_uri_follows_a_change_of_letter_case(tmp_path):
+    class Caseless(type(tmp_path)):
+        """Compares as a Windows path does."""
+
+        def __hash__(self):
+            return hash(str(self).lower())
+
+        def __eq__(self, other):
+            return str(self).lower() == str(other).lower()
+
+    folders = Folders()
+    for name in ("Shop.lua", "shop.lua"):
+        assert folders.uri(Caseless(tmp_path, name)).endswith(name)

@@ -47,7 +47,9 @@ def stamp_of(path: Path | str) -> Stamp | None:
         status = os.stat(path)
     except OSError:
         return None
-    return Stamp(status.st_mtime_ns, status.st_size, status.st_ctime_ns)
+    # Windows has numbers of 128 bits, which the cache cannot hold.
+    inode = hash(status.st_ino)
+    return Stamp(status.st_mtime_ns, status.st_size, status.st_ctime_ns, inode)
 
 
 def settled(stamp: Stamp | None) -> Stamp | None:

@@ -41,6 +41,8 @@ class Stamp(Struct, frozen=True, array_like=True):
     size: int
     changed: int
     """Moves even when a copy keeps the time of modification, except on Windows."""
+    inode: int
+    """Tells apart two made in one tick of the clock, should one take the place of the other."""
 
     def same_write(self, other: Stamp | None) -> bool:
         return other is not None and (self.modified, self.size) == (other.modified, other.size)

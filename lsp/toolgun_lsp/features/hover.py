@@ -53,11 +53,12 @@ async def _look_up(session: Session, document: Document, position: types.Positio
         return (positions.range(found.start, found.end), found) if found else None
 
     def search(name: str, workspace: Workspace) -> Iterator[_Answer]:
+        look = partial(ask, placed, workspace)
         for was_read in read_definers(name, workspace):
-            yield (found := ask(placed, workspace) if was_read else None)
+            yield (found := workspace.attempt(look, otherwise=look) if was_read else None)
             if found:
                 return
-        yield ask(placed, workspace)
+        yield workspace.attempt(look, otherwise=look)
 
     was_indexed = analysis.indexed.is_set()
     answer = await analysis.run(partial(ask, placed))

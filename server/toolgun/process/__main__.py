@@ -15,7 +15,8 @@ def main(root: Path, record: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     faulthandler.enable()
     # The loop waits this long for the analysis thread after each of its system calls.
-    sys.setswitchinterval(0.0002)
+    # Windows rounds the wait down to milliseconds, and with none the waiting thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     # Syntax trees are many small objects that live long; searching them for cycles finds nothing.
     gc.set_threshold(50_000, 20, 100)
     try:

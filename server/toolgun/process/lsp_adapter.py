@@ -1,7 +1,6 @@
 """Give the language server what it may not import."""
 
 import asyncio
-from functools import partial
 from importlib import import_module
 
 from toolgun.maps.completion import MapStrings
@@ -22,7 +21,6 @@ async def serve(
     connection: Connection,
 ) -> None:
     wiki = services.wiki
-
     kept: dict[str, tuple[Catalog, str]] = {}
 
     def read(address: str) -> tuple[Catalog | None, str | None]:
@@ -46,7 +44,11 @@ async def serve(
     def name_client(name: str) -> None:
         connection.client = name
 
-    warm_up = partial(import_module, "toolgun_wiki.render")
+    def warm_up() -> None:
+        """The first page costs as much as ten, for all that it loads."""
+        import_module("toolgun_wiki.render")
+        read("Global.print")
+
     from_maps = [MapStrings()]
     games = EditorGames(services, connection)
     host = Host(

@@ -6,10 +6,12 @@ import random
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from tests.glua.fixture import load
 from tests.glua.test_incremental import FILES, LINES, results
 from tests.support import write
+from toolgun_glua.project import disk as disk_module
 from toolgun_glua.project.pausing import never
 from toolgun_glua.queries import members, uses
 from toolgun_glua.queries.navigation import definition, references
@@ -255,3 +257,33 @@ def test_an_attempt_ends_with_one_inside_it(tmp_path):
     workspace = load(tmp_path)
     workspace.pause = lambda: workspace.set_buffer(tmp_path / B, "function Pay() end")
     assert workspace.attempt(lambda: workspace.findings(tmp_path / A), lambda: "ended") == "ended"
+
+
+def test_no_result_is_kept_from_before_a_pause(tmp_path):
+    write(tmp_path, {A: "", B: "function Pay() end"})
+
+    def is_defined(workspace):
+        def compute(check):
+            return [bool(check.resolve(it).functions) for it in ("Pay", "Other", "Third")]
+
+        return workspace.resolved("key", workspace.source(tmp_path / A), compute)[0]
+
+    def remove(workspace):
+        workspace.set_buffer(tmp_path / B, "")
+
+    for workspace in at_each_pause(lambda: load(tmp_path), remove):
+        assert is_defined(workspace) == is_defined(workspace) == bool(workspace.text(tmp_path / B))
+
+
+def test_a_folder_that_takes_the_place_of_its_twin_is_listed(tmp_path, monkeypatch):
+    def on_a_coarse_clock(path, exact=disk_module.stamp_of):
+        return (stamp := exact(path)) and replace(stamp, modified=0, changed=0)
+
+    monkeypatch.setattr(disk_module, "stamp_of", on_a_coarse_clock)
+    write(tmp_path, {"lua/old/parts/a.lua": "", "lua/new/parts/b.lua": ""})
+    workspace = load(tmp_path)
+    (tmp_path / "lua/old").rename(tmp_path / "lua/was")
+    (tmp_path / "lua/new").rename(tmp_path / "lua/old")
+    (tmp_path / "lua/was").rename(tmp_path / "lua/new")
+    list(workspace.refresh())
+    assert workspace.files() == load(tmp_path).files()
