@@ -1,6 +1,7 @@
 """Places in any file, as one editor names and counts them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -52,7 +53,15 @@ class Places:
         return self._files[path]
 
     def uri(self, path: Path) -> str:
-        return self._session.uri(path)
+        return self._session.uri(self._as_opened(path))
+
+    def _as_opened(self, path: Path) -> Path:
+        """Through a link, the workspace may know an open document by another path."""
+        return path if path in self._session.documents else self._opened.get(path, path)
+
+    @cached_property
+    def _opened(self) -> dict[Path, Path]:
+        return {self._workspace.source(it).path: it for it in list(self._session.documents)}
 
     def range(self, path: Path, start: int, end: int) -> types.Range:
         return self._positions(path).range(start, end)
@@ -93,7 +102,7 @@ class Places:
             document_changes=[
                 types.TextDocumentEdit(
                     types.OptionalVersionedTextDocumentIdentifier(
-                        self.uri(path), versions.get(path)
+                        self.uri(path), versions.get(self._as_opened(path))
                     ),
                     listed,
                 )

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import pytest
 from lsprotocol import types
@@ -182,3 +183,17 @@ async def test_an_editor_without_code_action_literals_gets_commands(root, connec
         await editor.client.workspace_execute_command_async(chosen)
         (edit,) = await eventually(lambda: applied)
         assert edit.changes[document.uri][0].new_text == "IsValid"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
+@pytest.mark.parametrize("opened", [B, "lua/shop/link.lua"])
+async def test_edits_go_to_the_name_under_which_a_linked_file_is_open(
+    root, editor, services, opened
+):
+    (root / "lua/shop/link.lua").symlink_to(root / B)
+    await services.analysis.scan()
+    editor.open(opened, "\n\nfunction Pay() end")
+    params = types.RenameParams(editor.document, AT_USE, "Charge")
+    edit = await editor.client.text_document_rename_async(params)
+    edited = [(it.text_document.uri, it.text_document.version) for it in edit.document_changes]
+    assert edited == [(editor.document.uri, 1), (editor.uri(opened), 1)]

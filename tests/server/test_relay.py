@@ -86,6 +86,18 @@ async def test_both_relays_outlive_their_process(tmp_path):
         assert second.pid != first.pid
 
 
+async def test_a_dead_process_s_diagnostics_do_not_stay(tmp_path):
+    mended, broken = "lua/autorun/a.lua", "lua/autorun/b.lua"
+    write(tmp_path, {mended: "if", broken: "if"})
+    async with editor(tmp_path) as ed:
+        for name in (mended, broken):
+            await ed.shows(name, "syntax-error")
+        write(tmp_path, {mended: ""})
+        psutil.Process(records()[0].pid).kill()
+        await ed.shows(mended)
+        await ed.shows(broken, "syntax-error")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="suspends a process")
 def test_a_request_under_way_fails_when_the_process_dies(tmp_path):
     relay = start(tmp_path, "mcp")

@@ -45,6 +45,8 @@ class Dialect(ABC):
     def __init__(self) -> None:
         self.history: dict[str, list[bytes]] = {}
         """The client's messages that still have an effect, by subject."""
+        self.retractions: dict[str, Message] = {}
+        """What takes back the words of a process that has died, by subject."""
         self.finished = False
         self.exit_code = 0
 
@@ -58,6 +60,10 @@ class Dialect(ABC):
     @abstractmethod
     def remember(self, message: Message, body: bytes) -> None:
         """Take note of a message from the client."""
+
+    @abstractmethod
+    def overhear(self, message: Message) -> None:
+        """Take note of a message from the process."""
 
 
 class Mcp(Dialect):
@@ -78,6 +84,9 @@ class Mcp(Dialect):
             self.history[uri] = [body]
         elif method == "resources/unsubscribe":
             self.history.pop(uri, None)
+
+    def overhear(self, message: Message) -> None:
+        """Nothing that an agent is told stays on show."""
 
 
 class Lsp(Dialect):
@@ -133,6 +142,15 @@ class Lsp(Dialect):
             case "exit":
                 self.finished = True
                 self.exit_code = 0 if "shutdown" in self.history else 1
+
+    def overhear(self, message: Message) -> None:
+        # A new process says nothing of a closed file that has no findings.
+        if message.get("method") == "textDocument/publishDiagnostics":
+            uri = message["params"]["uri"]
+            if message["params"]["diagnostics"]:
+                self.retractions[uri] = {**message, "params": {"uri": uri, "diagnostics": []}}
+            else:
+                self.retractions.pop(uri, None)
 
     def _folded(self, opening: Message, *later: Message) -> bytes:
         """The message that opens the document with the text that it has after its changes."""

@@ -115,6 +115,7 @@ class Relay:
             return
         if key and not is_reply:
             self._from_process.add(key)
+        self._dialect.overhear(message)
         self._output.write(self._dialect.frame(body))
         self._output.flush()
         if is_reply:
@@ -132,6 +133,8 @@ class Relay:
             error = {"code": INTERNAL_ERROR, "message": f"{stopped} Try again."}
             reply = {"jsonrpc": "2.0", "id": json.loads(key), "error": error}
             self._deliver(reply, json.dumps(reply).encode())
+        for retraction in list(self._dialect.retractions.values()):
+            self._deliver(retraction, json.dumps(retraction).encode())
         self._deaths.note(self._process)
         # A new process could take a late answer, such as a consent, for one to its own question.
         if any(not key.startswith('"') for key in self._from_process):
