@@ -47,5 +47,7 @@ if (process.argv[2] === "tests") {
   rmSync("out/wheel", { recursive: true, force: true });
   const wheel =
     "-m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir out/wheel ..";
-  execFileSync(python, wheel.split(" "), { stdio: "inherit" });
+  // A compiled wheel would install only on the builder's system and version of Python.
+  const env = { ...process.env, TOOLGUN_COMPILE: "0" };
+  execFileSync(python, wheel.split(" "), { stdio: "inherit", env });
 }

@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -84,6 +85,12 @@ def built(tmp_path_factory):
         subprocess.run(["npm", "run", "--silent", "package"], cwd=EXTENSION, check=True)
         subprocess.run(["node", "build.mjs", "tests"], cwd=EXTENSION, check=True)
         return shutil.copy(EXTENSION / "toolgun.vsix", tmp_path_factory.mktemp("built"))
+
+
+def test_the_extension_carries_a_wheel_for_every_system(built):
+    with zipfile.ZipFile(built) as archive:
+        (wheel,) = (name for name in archive.namelist() if name.endswith(".whl"))
+    assert wheel.endswith("-py3-none-any.whl")
 
 
 @contextmanager
