@@ -7,7 +7,7 @@ from typing import Final
 from toolgun_glua.findings import Edit, Fix
 from toolgun_glua.syntax import wording
 from toolgun_glua.syntax.cursor import GiveUp
-from toolgun_glua.syntax.expressions import MAX_NESTING, ExpressionParser
+from toolgun_glua.syntax.expressions import MAX_CHAIN, MAX_NESTING, ExpressionParser
 from toolgun_glua.syntax.lexer import KEYWORDS
 from toolgun_glua.syntax.scopes import LOOP_SLOTS
 from toolgun_glua.syntax.tree import (
@@ -343,8 +343,12 @@ class _Parser(ExpressionParser):
         return LocalAssign(start, self.last_end(), names, values)
 
     def _function_name(self, target: Node) -> Node:
+        steps = 0
         while self.kinds[self.i] == ".":
             target = self.field(target, colon=False)
+            steps += 1
+            if steps > MAX_CHAIN:
+                raise self.too_deep(f"{MAX_CHAIN} steps in one chain")
         return self.field(target, colon=True) if self.kinds[self.i] == ":" else target
 
     def _function_statement(self, opener: int) -> Node:

@@ -43,6 +43,7 @@ REFUSED = {
     "tables.lua": ("x = " + "{" * 100_000, "levels of nesting"),
     "functions.lua": ("x = function() " * 20_000, "levels of nesting"),
     "steps.lua": ("x = a" + ".b" * 100_000, "steps in one chain"),
+    "name.lua": ("function a" + ".b" * 100_000 + "() end", "steps in one chain"),
     "chains.lua": ("x = " + "(" * 150 + "a" + (".b" * 400 + ")") * 150, "steps in one chain"),
     "comparisons.lua": ("x = " + "(" * 150 + "a" + (" < b" * 400 + ")") * 150, "in a row"),
     "joined.lua": ("print(" + repeated("'@'", 10_000, " .. ") + ")", "table.concat"),
