@@ -71,9 +71,12 @@ def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[F
     for sender in filter(faulty.__contains__, senders):
         writer, fault = faulty[sender]
         receiver = receivers[handlers.index(list(fault.read.frame.chain(0))[-1][0])]
-        if (sender if suits_another else receiver).source is here and not any(
-            messages.touch_net(it.skipped, it.prefix) for it in (writer, reader)
-        ):
+        if (sender if suits_another else receiver).source is not here:
+            continue
+        # What the receiver skips only on the way through another sender's message is no excuse.
+        alone = Stream(messages, other, reading=True)
+        compare(writer, (sender.frame, sender.at), alone, handlers)
+        if not any(messages.touch_net(it.skipped, it.prefix) for it in (writer, alone)):
             yield _finding(messages, sender, receiver, fault, at_sender=suits_another)
 
 

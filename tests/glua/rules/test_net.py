@@ -283,3 +283,23 @@ def test_random_layouts_agree_with_their_mirror_and_not_with_a_changed_one(tmp_p
             message(writes.replace("Write", "WriteVector(x) net.Write", 1), reads),
         )
         assert "net-mismatch" in {it.rule for it in all_findings(changed)}, writes
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_helper_that_only_a_sound_sender_reaches_excuses_no_other(tmp_path, order):
+    senders = [
+        'function Bad() net.Start("m") net.WriteString("x") -- expect: net-mismatch\n'
+        "net.Broadcast() end",
+        'function Good() net.Start("m") net.WriteUInt(1, 8) net.WriteBit(1) net.Broadcast() end',
+    ]
+    project = """
+-- lua/autorun/client/a.lua
+net.Receive("m", function() local n = net.ReadUInt(8) Helper(n) print(net.ReadBit()) end)
+-- lua/autorun/client/b.lua
+function Helper(n) Inner(n) end
+-- lua/autorun/client/c.lua
+function Inner(n) if n > 1 then print(net.ReadString()) end end
+-- lua/autorun/server/a.lua
+util.AddNetworkString("m")
+"""
+    check_rules(tmp_path, project + "\n".join(senders[::order]), RULES)
