@@ -154,13 +154,6 @@ def _described(recorder: Recorder, load: Load, call: Call, args: list[Node]) -> 
     inside: tuple[str, ...] = ()
     if function.term[0] == "$" and any(PARAMETER.search(it) for form in forms for it in form):
         name = function_name(function.term)
-        inside = (
-            function.term,
-            *(
-                key
-                for key in recorder.writes
-                if key.endswith(name)
-                and any(fact.term == function.term for fact in recorder.facts.get(key, ()))
-            ),
-        )
+        keys = (it for it in recorder.keys_of(function.term) if it.endswith(name))
+        inside = (function.term, *keys)
     return replace(load, forms=forms, inside=inside, plain=not call.context & CONDITIONAL)

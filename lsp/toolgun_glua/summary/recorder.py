@@ -49,6 +49,7 @@ class Recorder:
         self.tested: dict[str, None] = {}
         """Terms whose truth or type the code tests."""
         self._named: dict[str, int] = {}
+        self._keys: dict[str, dict[str, None]] = {}
 
     def fresh(self, sigil: str, name: str) -> str:
         """A root of its own. Numbering by name keeps it the same through edits elsewhere."""
@@ -70,6 +71,15 @@ class Recorder:
             key = self._crowded.pop()
             facts[key] = list(dict.fromkeys(facts[key]))
         return facts
+
+    def keys_of(self, function: str) -> list[str]:
+        """Once the walk is over: where a function is stored."""
+        if not self._keys:
+            facts = self.facts
+            for key in self.writes:
+                for fact in facts.get(key, ()):
+                    self._keys.setdefault(fact.term, {})[key] = None
+        return list(self._keys.get(function, ()))
 
     def note(self, key: str, term: str = terms.UNKNOWN, owner: str = "") -> None:
         context = self.context

@@ -90,6 +90,7 @@ LARGE = {
     "scopes": (repeated("do local a@ end print(a@)", N), {"undefined-global": N}),
     "labels": (repeated("goto a@", N) + "\n" + repeated("::a@::", N), {}),
     "namesakes": ("M = {}\n" + repeated("function M:f(a) end M:f(1)", N), {}),
+    "wrappers": (repeated("function Load@(path) include(path) end", N), {}),
     "keys": ("T = {" + repeated("k = @,", N + 1, " ") + "}", {"duplicate-key": N}),
     "messages": (
         "if SERVER then\n"
