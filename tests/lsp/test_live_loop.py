@@ -270,7 +270,8 @@ async def test_reload_on_save_is_the_editor_s_to_set(root, game, join):
     await has_run("bde")
 
 
-async def test_hover_shows_live_values_and_runs_nothing(game, editor):
+async def test_hover_shows_live_values_and_runs_nothing(game, editor, monkeypatch):
+    monkeypatch.setattr("toolgun.process.editor_games.VALUE_SECONDS", 30)
     hover = await editor.hover(SHOP, 0, 1)
     assert "**Live, client:**\n```lua\n{" in hover
     assert hover.index("Price = 6") < hover.index("Live, server") < hover.rindex("Price = 5")
@@ -304,6 +305,7 @@ async def test_hover_shows_live_values_and_runs_nothing(game, editor):
     assert "Live" not in await editor.hover(CALLER, 4, 6)
     assert game.eval("server", "return Ran") == 0
 
+    monkeypatch.setattr("toolgun.process.editor_games.VALUE_SECONDS", 0.01)
     game.freeze()
     assert "busy or frozen" in await editor.hover(SHOP, 0, 1)
     game.freeze(False)
