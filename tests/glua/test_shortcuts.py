@@ -1,5 +1,6 @@
 """What is done only for speed gives what the plain way gives."""
 
+import gc
 import os
 import random
 import re
@@ -105,3 +106,22 @@ def test_a_process_that_only_summarises_has_every_rule_for_the_syntax_and_no_oth
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "toolgun_glua.rules.running" in loaded
     assert "toolgun_glua.rules.registry" not in loaded
+
+
+def test_an_edit_and_its_check_leave_no_cycles_to_collect(tmp_path):
+    """`check` never collects, and in the editor a collection holds a keystroke up."""
+    workspace, path = build(tmp_path, "print(1)"), tmp_path / "lua/autorun/example.lua"
+    flows = 'local function run(it) RunString(it) end net.Receive("a", function() run(X) end)'
+    text = "\n".join([flows, *(f"do {line} end" for line in LINES)])
+
+    def unreachable_after(edited):
+        workspace.set_buffer(path, edited)
+        workspace.findings(path)
+        return gc.collect()
+
+    gc.disable()
+    try:
+        unreachable_after(text)
+        assert unreachable_after(text + " ") == 0
+    finally:
+        gc.enable()

@@ -72,13 +72,15 @@ def extract(recorder: Recorder) -> list[Exposure]:
         exposures += [it for origin, it in flow.found if origin[0] == "n" or origin in filled]
     for node in file.helpers():
         file.flow_of(node)
+    # Flows point back at the file. That cycle would keep the whole tree until a collection.
+    file.flows.clear()
     return exposures
 
 
 class _File:
     def __init__(self, recorder: Recorder) -> None:
         self.recorder = recorder
-        self._flows: dict[Function, _Flow] = {}
+        self.flows: dict[Function, _Flow] = {}
         self._depth = 0
         self._named: dict[str, list[Function]] = {}
 
@@ -128,8 +130,8 @@ class _File:
         return found
 
     def flow_of(self, node: Function) -> "_Flow | None":
-        if node not in self._flows and self._depth < _MAX_DEPTH:
-            flow = self._flows[node] = _Flow(self, node.params, None)
+        if node not in self.flows and self._depth < _MAX_DEPTH:
+            flow = self.flows[node] = _Flow(self, node.params, None)
             self._depth += 1
             flow.block(node.body)
             self._depth -= 1
@@ -138,7 +140,7 @@ class _File:
                     owner = f"{origin[1:]},{it.argument},{it.sink}"
                     fact = Fact(it.callee, it.context & ALL, owner)
                     self.recorder.add(FLOWS + node.term, fact)
-        return self._flows.get(node)
+        return self.flows.get(node)
 
 
 def _root(origin: str) -> str:
