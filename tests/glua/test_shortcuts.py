@@ -12,10 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from tests.glua.fixture import build, load
+from tests.glua.fixture import build, cursor, load
 from tests.glua.test_incremental import FILES, LINES, results
 from toolgun_glua.link.spelling import Lexicon, suggest
 from toolgun_glua.project import joined
+from toolgun_glua.queries.caret import Caret
+from toolgun_glua.realms import CLIENT
 from toolgun_glua.rules.registry import RULES
 from toolgun_glua.rules.running import ON_TREE
 from toolgun_glua.syntax.parser import parse
@@ -125,3 +127,10 @@ def test_an_edit_and_its_check_leave_no_cycles_to_collect(tmp_path):
         assert unreachable_after(text + " ") == 0
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("value", ["t$0rue", "n$0il", "f$0unction() end", "x == f$0alse"])
+def test_a_keyword_that_is_a_value_has_the_realms_of_its_place(tmp_path, value):
+    project = f"if SERVER then X = 1 else X = {{ a = {value} }} end"
+    caret = Caret(build(tmp_path, project), *cursor(tmp_path, project))
+    assert caret.realms == CLIENT

@@ -19,7 +19,9 @@ from toolgun_glua.summary.model import FUNCTION_SHIFT, TOP_LEVEL
 from toolgun_glua.syntax.lexer import NAME
 from toolgun_glua.syntax.tree import (
     Call,
+    Constant,
     Field,
+    Function,
     Index,
     Item,
     Missing,
@@ -101,18 +103,19 @@ class Caret:
         """Where the code at the cursor may run."""
         path = path_to(self.tree, self.offset)
         nodes = [it for it in path if not isinstance(it, (Missing, Table, Item))]
-        if not nodes or not isinstance(nodes[-1], (Name, Field, Call, String)):
+        last = nodes[-1] if nodes else None
+        if isinstance(last, (Constant, Function)) and last.start == self.start and last.context:
+            return self._realms_in(last.context)
+        if not isinstance(last, (Name, Field, Call, String)):
             # Only expressions know their realms, so one is put here.
             text = f"{self.text[: self.start]}_{self.text[self.start :]}"
             nodes = path_to(summarise(text, self.check.source.place.identity)[1], self.start + 1)
-        return self.check.realms(self._context(nodes))[0] or ALL
-
-    def _context(self, nodes: list[Node]) -> int:
         contexts = (it.context for it in reversed(nodes) if isinstance(it, (Name, Field, Call)))
-        context = next(filter(None, contexts), TOP_LEVEL)
-        return (
-            context if context >> FUNCTION_SHIFT < len(self.check.body.functions) else context & ALL
-        )
+        return self._realms_in(next(filter(None, contexts), TOP_LEVEL))
+
+    def _realms_in(self, context: int) -> Realms:
+        is_known = context >> FUNCTION_SHIFT < len(self.check.body.functions)
+        return self.check.realms(context if is_known else context & ALL)[0] or ALL
 
     def brackets(self) -> list[Bracket]:
         """Those of the current statement that are open at the cursor, innermost first."""

@@ -261,6 +261,7 @@ class Walker(ExpressionWalker):
         self._annotation = _PLAIN
         if node.term == UNKNOWN:
             node.term = self.fresh("$", name) if name else terms.FUNCTION
+        node.context = self.context
         outer = self.context, self.returned, self.required
         site = FunctionSite(node.start, node.end, node.term, outer[0], attachment, bool(owner))
         if attachment:

@@ -89,6 +89,7 @@ class ExpressionWalker(Recorder, ABC):
         if type(node) is Binary:
             return self._binary(node, role)
         if type(node) is Constant:
+            node.context = self.context
             return _CONSTANTS[node.word]
         if type(node) is Index:
             return self._index(node, role)

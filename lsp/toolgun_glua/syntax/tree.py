@@ -49,6 +49,7 @@ class Missing(Node, eq=False):
 class Constant(Node, eq=False, gc=False):
     word: str
     """`nil`, `true`, `false` or `...`."""
+    context: int = 0
 
 
 class Number(Node, eq=False, gc=False):
@@ -95,6 +96,8 @@ class Function(Node, eq=False):
     method: bool
     body: list[Node]
     term: str = "?"
+    context: int = 0
+    """Of the place where it is written."""
 
 
 class Item(Node, eq=False):
