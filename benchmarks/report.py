@@ -87,7 +87,7 @@ def _server_rows(found: Results) -> Iterator[Row]:
     yield f"{work}: keystroke, p95", "1.3x one addon's at most", measured, there <= 1.3 * here
 
 
-def _editor_rows(found: Results) -> Iterator[Row]:
+def _editor_rows(found: Results, addon: str = "") -> Iterator[Row]:
     ours = found["toolgun"]["times"]
     peers = [found[it]["times"] for it in _EDITOR_PEERS if it in found]
     for prefix, theirs, when in (
@@ -107,11 +107,17 @@ def _editor_rows(found: Results) -> Iterator[Row]:
         measured += f"; behind on {', '.join(behind)}" * bool(behind)
         unmeasured = len(_KINDS) * len(_EDITOR_PEERS) - len(pairs)
         measured += f"; {unmeasured} not measured" * bool(unmeasured)
-        work = f"Keystroke, hover, completion, references, rename{when}"
+        work = "The same" if when else "Keystroke, hover, completion, references, rename"
+        work += f" on {addon}" * bool(addon) + when
         is_met = None if unmeasured and not behind else not behind
         yield work, f"p95 ahead of {' and '.join(_EDITOR_PEERS)}", measured, is_met
-    if times := ours.get("restart: diagnostics that need all files"):
+    if not addon and (times := ours.get("restart: diagnostics that need all files")):
         yield _under("Editor restart, to whole-workspace answers", 1, statistics.median(times))
+
+
+def _untuned_rows(found: Results) -> Iterator[Row]:
+    for addon, servers in found.items():
+        yield from _editor_rows(servers, addon)
 
 
 def _agent_rows(found: Results) -> Iterator[Row]:
@@ -159,7 +165,7 @@ def _check_table(addons: Results) -> str:
     return table(heads, rows)
 
 
-def _editor_table(found: Results) -> str:
+def _editor_table(found: Results, *, brief: bool = False) -> str:
     def cell(label: str, times: list[float] | None) -> str:
         if not times:
             return ""
@@ -172,6 +178,10 @@ def _editor_table(found: Results) -> str:
         replies = (it["useful"].get(label) for it in found.values())
         shares = (f"{sum(it)} of {len(it)}" if it else "" for it in replies)
         rows.append([f"{label}, useful replies", *shares])
+    if brief:
+        rows = [
+            it for it in rows if it[0].split(",")[0].removeprefix("beside an agent: ") in _KINDS
+        ]
     rows.append(["memory, without an agent", *(size(it["peak_bytes"]) for it in found.values())])
     return table(["p95 (median); for starts, the median", *found], rows)
 
@@ -204,6 +214,7 @@ def write(results: Results, page: Path) -> str:
         "check": _check_rows,
         "server": _server_rows,
         "editor": _editor_rows,
+        "untuned": _untuned_rows,
         "agent": _agent_rows,
         "sync": _sync_rows,
         "idle": _idle_rows,
@@ -219,6 +230,8 @@ def write(results: Results, page: Path) -> str:
         pieces += ("## Checking", f"![Cold check times]({picture.name})", _check_table(addons))
     if "editor" in results:
         pieces += ("## In the editor", _editor_table(results["editor"]))
+    for addon, servers in results.get("untuned", {}).items():
+        pieces += (f"On {addon}, which was not tuned to:", _editor_table(servers, brief=True))
     text, fresh = page.read_text("utf-8"), "\n\n".join(pieces)
     before, after = text[: text.index(START)], text[text.index(END) :]
     page.write_text(f"{before}{START}\n\n{fresh}\n\n{after}", encoding="utf-8")

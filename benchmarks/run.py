@@ -30,8 +30,8 @@ import sync
 
 from toolgun_glua.project.disk import game_folders
 
-VERSION = 1
-PARTS = ("check", "editor", "agent", "server", "idle", "sync")
+VERSION = 2
+PARTS = ("check", "editor", "untuned", "agent", "server", "idle", "sync")
 _IMPORT_ALL = """
 import toolgun.process.lsp_adapter, toolgun.process.mcp_adapter, toolgun.process.server
 import filelock, httpx, platformdirs, rapidfuzz
@@ -69,6 +69,13 @@ class Parts:
 
     def editor(self) -> dict[str, Any]:
         return editor.compare(self.copy(self.main, "editor"), self.args, self.plain)
+
+    def untuned(self) -> dict[str, Any]:
+        """The editor again, on the last addon that was named."""
+        return {
+            addon.name: editor.compare(self.copy(addon, "untuned"), self.args, None)
+            for addon in self.args.untuned[-1:]
+        }
 
     def agent(self) -> dict[str, Any]:
         root = self.copy(self.main, "agent")
