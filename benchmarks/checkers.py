@@ -27,6 +27,7 @@ from toolgun_glua.settings.model import FILES as SETTINGS_FILES
 
 _LSP_SEVERITIES = {1: "error", 2: "warning", 3: "info", 4: "hint"}
 _SAMPLE_SECONDS = 0.05
+_PATIENCE_SECONDS = 300
 LUALS_SETTINGS = {
     "runtime.version": "LuaJIT",
     "runtime.special": {"include": "dofile", "IncludeCS": "dofile"},
@@ -215,6 +216,8 @@ def _measure(command: Sequence[object], scratch: Path) -> tuple[Cost, str]:
         nonlocal peak
         while not ended.wait(_SAMPLE_SECONDS):
             with suppress(psutil.Error):
+                if time.perf_counter() - started > _PATIENCE_SECONDS:
+                    process.kill()
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(it.memory_info().rss for it in family))
                 cpu.update({it.pid: sum(it.cpu_times()[:2]) for it in family})

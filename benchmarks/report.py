@@ -231,7 +231,7 @@ def write(results: Results, page: Path) -> str:
     if "editor" in results:
         pieces += ("## In the editor", _editor_table(results["editor"]))
     for addon, servers in results.get("untuned", {}).items():
-        pieces += (f"On {addon}, which was not tuned to:", _editor_table(servers, brief=True))
+        pieces += (f"On {addon}:", _editor_table(servers, brief=True))
     text, fresh = page.read_text("utf-8"), "\n\n".join(pieces)
     before, after = text[: text.index(START)], text[text.index(END) :]
     page.write_text(f"{before}{START}\n\n{fresh}\n\n{after}", encoding="utf-8")
