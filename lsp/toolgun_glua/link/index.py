@@ -24,7 +24,7 @@ def need_for(key: str) -> str:
     """
     if key[0] == "!":
         return key
-    name = key.rpartition(".")[2]
+    name = terms.last_name(key)
     return key if name in _NOT_NAMES else name
 
 

@@ -87,7 +87,7 @@ def result(engine: Engine, entries: tuple[Entry, ...], position: int) -> Value:
 
 def tables_of(engine: Engine, name: str) -> tuple[str, ...]:
     """The tables through which addons add members to values of a type."""
-    if name == "string" or name.endswith("."):
+    if _has_library(name):
         return (name.removesuffix("."),)
     if not _is_class(name):
         return ()
@@ -104,8 +104,12 @@ def scope_of(engine: Engine, types: tuple[str, ...]) -> Scope:
     return Scope((), libraries, narrowest, False, engine.memoised(Members)(libraries, narrowest))
 
 
+def _has_library(name: str) -> bool:
+    return name == "string" or name.endswith(".")
+
+
 def _library_of(name: str) -> str:
-    if name == "string" or name.endswith("."):
+    if _has_library(name):
         return name.removesuffix(".") + "."
     return name + ":" if name.startswith(STRUCTURE) else ""
 

@@ -40,7 +40,7 @@ _NETWORK_TYPES: Final = {
 def apply(recorder: Recorder, call: Call, callee: str, colon: bool, args: list[str]) -> str:
     """Record what a call does besides calling, and return the term of its first result."""
     if args:
-        idiom = _METHODS.get(callee.rpartition(".")[2]) if colon else _FUNCTIONS.get(callee)
+        idiom = _METHODS.get(terms.last_name(callee)) if colon else _FUNCTIONS.get(callee)
         if idiom is not None:
             return idiom(recorder, call, args + _PADDING) or step(callee, ".:1")
         if callee not in _READ_ONLY:
