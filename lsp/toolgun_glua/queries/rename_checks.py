@@ -1,7 +1,9 @@
 """What a planned rename must not run into: hidden uses, and names that are taken."""
 
 import re
+from array import array
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import chain
 from typing import Final
 
@@ -11,9 +13,7 @@ from toolgun_glua.findings import Edit
 from toolgun_glua.project.source import Source
 from toolgun_glua.queries import members, registered, uses
 from toolgun_glua.queries.members import Group
-from toolgun_glua.queries.navigation import (
-    references_to,
-)
+from toolgun_glua.queries.navigation import references_to
 from toolgun_glua.queries.reader import Reader, Site
 from toolgun_glua.queries.registered import Named
 from toolgun_glua.queries.subject import Member, subject_at
@@ -23,6 +23,7 @@ from toolgun_glua.syntax.lexer import Tokens
 from toolgun_glua.syntax.parser import parse
 from toolgun_glua.syntax.tree import Local, Name, Tree, descendants
 from toolgun_glua.text import portable
+from toolgun_glua.workspace import Workspace
 
 _SHOWN_PLACES: Final = 3
 
@@ -63,13 +64,13 @@ def check_syntax(reader: Reader, plan: Plan, local: Local | None) -> None:
     listed = (found for group in plan.groups for found in group.uses.values())
     known = {(it.source, it.start) for it in chain(plan.sites, *listed)}
     names = "|".join(map(re.escape, spellings))
-    form = rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b"
+    form = re.compile(rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b")
     for source in sources:
         reader.workspace.pause()
         for start, end in reader.mentions(source).damaged:
             if local:
                 start, end = max(start, local.start), min(end, local.visible_to)
-            for match in re.compile(form).finditer(reader.text(source), start, end):
+            for match in form.finditer(reader.text(source), start, end):
                 if (source, match.start()) not in known and not (
                     subject_at(reader, source, match.start())
                     or match.start() not in reader.tree(source).tokens.starts
@@ -93,13 +94,17 @@ def check_code_in_strings(reader: Reader, group: Group) -> None:
         text = reader.text(source)
         matches = form.finditer(text)
         ends = (it.start() + it[0].rindex(group.name) + len(group.name) for it in matches)
-        if unexplained := [end for end in ends if (source, end) not in known]:
-            tokens = Tokens(text)
-            for end in unexplained:
-                index = bisect_left(tokens.starts, end) - 1
-                if index >= 0 and tokens.kinds[index] == "string" and end < tokens.end(index):
-                    place = reader.label(Site(source, end, end))
-                    raise Unsafe(f"The code in the string at {place} may call `{group.name}` too.")
+        for end in (end for end in ends if (source, end) not in known):
+            if bisect_left(reader.workspace.derived(source, _string_edges), end) % 2:
+                place = reader.label(Site(source, end, end))
+                raise Unsafe(f"The code in the string at {place} may call `{group.name}` too.")
+
+
+def _string_edges(workspace: Workspace, source: Source) -> Sequence[int]:
+    """Where each string starts and ends, in turn."""
+    tokens = Tokens(workspace.text(source.path))
+    strings = (index for index, kind in enumerate(tokens.kinds) if kind == "string")
+    return array("I", (it for index in strings for it in (tokens.starts[index], tokens.end(index))))
 
 
 def check_bindings(reader: Reader, edits: list[Edit], old: str, new: str) -> None:
