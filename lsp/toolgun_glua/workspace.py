@@ -148,10 +148,10 @@ class Workspace:
         """Moves whenever a file comes, goes or changes, and with the API."""
         return self._files.joined.revision
 
-    def attempt(self, work: Callable[[], T], otherwise: Callable[[], T]) -> T:
+    def attempt(self, work: Callable[[], T], otherwise: Callable[[], T] | None = None) -> T:
         """Do work that pauses. The first pause that changes the workspace ends it.
 
-        The result is then that of `otherwise`, which runs with no pause.
+        `otherwise`, by default the same work, then runs with no pause and gives the result.
         """
         pause, joined = self.pause, self._files.joined
         if pause is never:
@@ -170,7 +170,7 @@ class Workspace:
             if overtaken.args != (guarded,):
                 raise
             self.pause = never
-            return otherwise()
+            return (otherwise or work)()
         finally:
             self.pause = pause
 
@@ -234,8 +234,7 @@ class Workspace:
         return place.entry or place.convention
 
     def findings(self, path: Path) -> list[Finding]:
-        work = partial(self._findings, path)
-        return self.attempt(work, otherwise=work)
+        return self.attempt(partial(self._findings, path))
 
     def _findings(self, path: Path) -> list[Finding]:
         if self.is_settings(path):
@@ -347,7 +346,7 @@ class Workspace:
             return result
 
         kept: T | None = memo.get(key)
-        return self.attempt(work, otherwise=work) if kept is None else kept
+        return self.attempt(work) if kept is None else kept
 
     def confirm(self, source: Source) -> None:
         """Summarise the file again if the disk has another text by now."""
@@ -357,6 +356,10 @@ class Workspace:
     def tree(self, path: Path) -> Tree:
         """The file's syntax tree, with its terms."""
         return self._files.tree(self.source(path))
+
+    def is_at_hand(self, path: Path) -> bool:
+        """Whether a query of the file can begin without parsing it or going through the others."""
+        return self._files.joined.is_ready and self._files.has_tree(self.source(path))
 
     def _reported(self) -> list[Source]:
         return [it for it in self.sources() if it.reported and not self._policy(it).excluded]

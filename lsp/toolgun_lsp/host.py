@@ -29,6 +29,8 @@ class Analysis(Protocol):
 
     async def run(self, job: Callable[[Workspace], T]) -> T: ...
 
+    def at_rest(self) -> Workspace | None: ...
+
     async def run_steps(
         self, job: Callable[[Workspace], Iterable[T]], on_steps: Callable[[list[T]], object]
     ) -> None: ...
@@ -111,15 +113,20 @@ class Games(Protocol):
     async def call(self, tool: str, arguments: Mapping[str, object], ask: Ask) -> Result: ...
 
 
+class Documentation(Protocol):
+    async def page(self, address: str) -> str:
+        """A wiki page's text without signature and realm, and a link to it."""
+
+    async def read_ahead(self, address: str) -> None:
+        """Make `page` quick for an address. It asks nothing of the network."""
+
+
 @dataclass(frozen=True)
 class Host:
     version: str
     analysis: Analysis
     games: Games
-    documentation: Callable[[str], Awaitable[str]]
-    """For a wiki address, the page's text without signature and realm, and a link to it."""
+    documentation: Documentation
     on_client_named: Callable[[str], None]
     more_strings: Sequence[Supplier] = ()
     """Further names for completion inside strings. They are asked on the analysis thread."""
-    warm_up: Callable[[], object] = lambda: None
-    """Does on a thread what would else slow down the first call of `documentation`."""

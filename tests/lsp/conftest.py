@@ -10,6 +10,22 @@ from toolgun_lsp.host import Host
 from toolgun_lsp.server import serve
 
 
+class Pages:
+    def __init__(self):
+        self.read = []
+
+    async def page(self, address):
+        return f"Page of {address}"
+
+    async def read_ahead(self, address):
+        self.read.append(address)
+
+
+@pytest.fixture
+def pages():
+    return Pages()
+
+
 @pytest.fixture
 def root(tmp_path):
     (tmp_path / "addon").mkdir()
@@ -17,15 +33,12 @@ def root(tmp_path):
 
 
 @pytest.fixture
-async def connect(root, services):
+async def connect(root, services, pages):
     """Connects editors to a language server in this process, which spares each test its start."""
-
-    async def documentation(address):
-        return f"Page of {address}"
 
     async def accept(reader, writer):
         games = EditorGames(services, Connection())
-        host = Host("1", services.analysis, games, documentation, lambda name: None)
+        host = Host("1", services.analysis, games, pages, lambda name: None)
         await serve(reader, writer, host)
         writer.close()
 

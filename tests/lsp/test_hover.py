@@ -1,11 +1,13 @@
+import threading
+
 import attrs
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.e2e.clients import write
+from tests.e2e.clients import eventually, write
 from toolgun_glua.project import ahead
-from toolgun_glua.queries.hover import with_page
+from toolgun_glua.queries.hover import hover, with_page
 
 A, B = "lua/autorun/a.lua", "lua/autorun/b.lua"
 
@@ -18,6 +20,33 @@ async def test_hover_on_the_engine_and_across_files(root, connect):
     assert "hook.Add(" in await editor.hover(A, 0, 6)
     assert await editor.hover(A, 99, 0) == ""
     assert await editor.hover("never-opened.lua", 0, 0) == ""
+
+
+async def test_only_the_hover_of_a_name_is_worked_out_on_the_loop(connect, services, monkeypatch):
+    def noting(*arguments):
+        threads.append(threading.current_thread())
+        return hover(*arguments)
+
+    threads = []
+    monkeypatch.setattr("toolgun_lsp.features.hover.hover", noting)
+    editor = await connect()
+    editor.open(A, "hook.Add('Think', 'x', print)")
+    await editor.shows(A)
+    workspace = await services.analysis.run(lambda it: it)
+    answers = []
+    for at_rest in (None, workspace):
+        monkeypatch.setattr(services.analysis, "at_rest", lambda it=at_rest: it)
+        answers.append([await editor.hover(A, 0, column) for column in (6, 11)])
+    assert answers[0] == answers[1]
+    assert "hook.Add(" in answers[0][0]
+    assert [it is threading.current_thread() for it in threads] == [False, False, True, False]
+
+
+async def test_the_pages_of_the_open_file_are_read_ahead(connect, pages):
+    editor = await connect()
+    editor.open(A, "local function move(it) it:Nick(Vector(), KEY_E, Unknown) end")
+    await eventually(lambda: len(pages.read) >= 4)
+    assert set(pages.read) == {"Player:Nick", "Global.Vector", "Enums/KEY#KEY_E", "Global.print"}
 
 
 async def test_a_definition_is_read_ahead_of_the_other_files(root, connect, services, monkeypatch):
@@ -84,9 +113,9 @@ async def test_bad_and_late_requests_are_answered(connect):
 async def test_built_in_names_link_to_the_wiki(connect, code, address):
     editor = await connect()
     editor.open(A, f"print({code}())")
-    hover = await editor.hover(A, 0, 5 + len(code))
-    assert "built-in table" in hover
-    assert hover.endswith(f"Page of {address}")
+    shown = await editor.hover(A, 0, 5 + len(code))
+    assert "built-in table" in shown
+    assert shown.endswith(f"Page of {address}")
 
 
 @pytest.mark.parametrize(

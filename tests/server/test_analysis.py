@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import threading
 import time
 
 import pytest
@@ -43,3 +44,25 @@ async def test_a_request_cuts_into_a_step_that_pauses(tmp_path):
         await services.analysis.run(lambda _: order.append("request"))
         await work
     assert order == ["begun", "request", "ended"]
+
+
+async def test_the_loop_gets_the_workspace_only_while_its_thread_is_idle(tmp_path):
+    begun, release = threading.Event(), threading.Event()
+
+    def blocking(_):
+        begun.set()
+        yield release.wait(PATIENCE)
+
+    async with Services(tmp_path) as services:
+        analysis = services.analysis
+        workspace = await analysis.run(lambda it: it)
+        work = asyncio.gather(*(analysis.run_steps(blocking, len) for _ in range(2)))
+        await eventually(begun.is_set)
+        assert analysis.at_rest() is None
+        # A job that waits behind the first ends at once.
+        work.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await work
+        assert analysis.at_rest() is None
+        release.set()
+        await eventually(lambda: analysis.at_rest() is workspace)

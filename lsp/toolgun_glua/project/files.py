@@ -27,6 +27,7 @@ class _Buffer(Struct):
     disk: Stamp | None
     """The file as it was on disk when the editor last spoke."""
     superseded: bool = False
+    digest: bytes | None = None
 
 
 class Files:
@@ -59,6 +60,9 @@ class Files:
 
     def text(self, source: Source) -> str:
         """The summary is brought up to date with it. Empty if it cannot be read."""
+        buffer = self._buffers.get(source.key)
+        if buffer and not buffer.superseded and buffer.digest == source.digest:
+            return buffer.text
         if (kept := self._texts.get(source)) is not None:
             return kept
         try:
@@ -71,6 +75,9 @@ class Files:
         self._texts.keep(source, text)
         return text
 
+    def has_tree(self, source: Source) -> bool:
+        return source in self._trees
+
     def tree(self, source: Source) -> Tree:
         if source not in self._trees:
             self._keep_tree(source, summarise(self.text(source), source.place.identity)[1])
@@ -78,11 +85,12 @@ class Files:
 
     def set_buffer(self, path: Path, text: str) -> None:
         key = disk.key_of(path)
-        self._buffers[key] = _Buffer(text, disk.stamp_of(path))
+        buffer = self._buffers[key] = _Buffer(text, disk.stamp_of(path))
         source = self.joined.sources.get(key) or self._add(Path(os.path.abspath(path)), key)
         source.reported = not source.from_game
         source.stamp = None
         self._update(source, text, keep_tree=True)
+        buffer.digest = source.digest
 
     def close_buffer(self, path: Path, roots: Sequence[Path]) -> None:
         key = disk.key_of(path)
@@ -218,6 +226,7 @@ class Files:
         self.unsaved = True
 
     def _keep_tree(self, source: Source, tree: Tree) -> None:
+        if len(self._trees) >= _KEPT_TREES and source not in self._trees:
+            # The oldest goes, but a search through closed files leaves the open ones theirs.
+            del self._trees[min(self._trees, key=lambda it: it.key in self._buffers)]
         self._trees[source] = tree
-        if len(self._trees) > _KEPT_TREES:
-            del self._trees[next(iter(self._trees))]

@@ -50,6 +50,11 @@ class Joined:
             self._graph = LoadGraph(self.sources.values())
         return self._graph
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether a query can begin without work on every file."""
+        return self._is_placed and self._index is not None
+
     def add(self, source: Source) -> None:
         self.sources[source.key] = source
         self._loads_changed()

@@ -1,6 +1,8 @@
 """What the name under the cursor is."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
@@ -46,6 +48,25 @@ def hover(workspace: Workspace, path: Path, offset: int) -> Hover | None:
     reader = Reader(workspace, path)
     subject = subject_at(reader, reader.source, offset)
     return describe(reader, subject) if subject else None
+
+
+def is_quick(workspace: Workspace, path: Path, offset: int) -> bool:
+    """Whether the hover takes next to no time. That of a string or a comment may search files."""
+    if not workspace.is_at_hand(path):
+        return False
+    tokens = workspace.tree(path).tokens
+    index = bisect_right(tokens.starts, offset) - 1
+    return index >= 0 and tokens.kinds[index] == "name" and offset < tokens.end(index)
+
+
+def addresses(workspace: Workspace, path: Path) -> Iterator[str]:
+    """The wiki pages that hovers in a file are likely to show, or "" for a name that has none."""
+    check, revision = Reader(workspace, path).check, workspace.revision
+    for term in (*check.body.reads, *check.body.writes):
+        entries = targets.likeliest(check, term, check.resolve(term)).entries
+        yield page_address(check.api, entries[0]) if entries else ""
+        if workspace.revision != revision:
+            return
 
 
 def describe(reader: Reader, subject: Subject) -> Hover | None:

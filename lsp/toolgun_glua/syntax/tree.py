@@ -10,9 +10,12 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from toolgun_glua.findings import Finding
 from toolgun_glua.syntax.lexer import Tokens
+
+_START = attrgetter("start")
 
 
 class Node(Struct, eq=False):
@@ -228,25 +231,24 @@ def descendants(nodes: list[Node]) -> Iterator[Node]:
 
 def path_to(tree: Tree, offset: int) -> list[Node]:
     """The nodes that cover an offset, outermost first."""
-
     path: list[Node] = []
     candidates = _touching(tree.body, offset)
     while candidates:
-        node = min(candidates, key=lambda it: (it.end == offset, it.end - it.start))
+        node = candidates[0]
+        if len(candidates) > 1:
+            node = min(candidates, key=lambda it: (it.end == offset, it.end - it.start))
         path.append(node)
-        candidates = [it for part in _parts(node) for it in _touching(part, offset)]
+        candidates = []
+        for part in () if isinstance(node, (Name, Local)) else astuple(node)[2:]:
+            if isinstance(part, list):
+                candidates += _touching(part, offset)
+            elif isinstance(part, Node) and part.start <= offset <= part.end:
+                candidates.append(part)
     return path
 
 
-def _parts(node: Node) -> Iterator[list[Node]]:
-    for name in () if isinstance(node, (Name, Local)) else node.__struct_fields__[2:]:
-        value = getattr(node, name)
-        if isinstance(value, (Node, list)):
-            yield value if isinstance(value, list) else [value]
-
-
 def _touching(siblings: list[Node], offset: int) -> list[Node]:
-    first = last = bisect_right(siblings, offset, key=attrgetter("start"))
+    first = last = bisect_right(siblings, offset, key=_START)
     while first and siblings[first - 1].end >= offset:
         first -= 1
     return siblings[first:last]

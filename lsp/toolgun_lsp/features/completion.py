@@ -52,7 +52,7 @@ def register(session: Session) -> None:
     async def resolve(item: types.CompletionItem) -> types.CompletionItem:
         match item.data:
             case {"address": str(address), "summary": str(summary)}:
-                page = await session.host.documentation(address) if address else ""
+                page = await session.host.documentation.page(address) if address else ""
                 # For a page that is not cached there is only the link.
                 markdown = page if "\n" in page else f"{summary}\n\n{page}".strip()
             case {"uri": str(uri), "key": str(key)} if key and (opened := session.document(uri)):

@@ -9,19 +9,21 @@ from lsprotocol import types
 
 from toolgun_glua import realms
 from toolgun_glua.queries.early import is_in_text, member_at, read_definers
-from toolgun_glua.queries.hover import Hover, hover, with_page
+from toolgun_glua.queries.hover import Hover, hover, is_quick, with_page
 from toolgun_glua.queries.hover_text import code
 from toolgun_glua.queries.running import global_path_at, realms_at
 from toolgun_glua.workspace import Workspace
+from toolgun_lsp.positions import Range
 from toolgun_lsp.session import Document, Session
+from toolgun_lsp.typed import Json
 
 T = TypeVar("T")
-_Answer = tuple[types.Range, Hover] | None
+_Answer = tuple[Range, Hover] | None
 
 
 def register(session: Session) -> None:
     @session.server.feature(types.TEXT_DOCUMENT_HOVER)
-    async def on_hover(params: types.HoverParams) -> types.Hover | None:
+    async def on_hover(params: types.HoverParams) -> Json | None:
         document = session.document(params.text_document.uri)
         if document is None:
             return None
@@ -33,9 +35,13 @@ def register(session: Session) -> None:
         place, found = answer or (None, Hover(0, 0, ""))
         markdown = found.markdown
         if found.address:
-            markdown = with_page(markdown, await session.host.documentation(found.address))
+            markdown = with_page(markdown, await session.host.documentation.page(found.address))
         markdown = "\n\n".join(filter(None, [markdown, *live]))
-        return types.Hover(session.markup(markdown, "hover.content_format"), place)
+        contents = session.markup(markdown, "hover.content_format")
+        result = Json(contents={"kind": contents.kind.value, "value": contents.value})
+        if place:
+            result.range = place
+        return result
 
 
 async def _look_up(session: Session, document: Document, position: types.Position) -> _Answer:
@@ -50,18 +56,21 @@ async def _look_up(session: Session, document: Document, position: types.Positio
     def placed(workspace: Workspace, path: Path, offset: int) -> _Answer:
         found = hover(workspace, path, offset)
         positions = session.positions(workspace.text(path))
-        return (positions.range(found.start, found.end), found) if found else None
+        return (positions.plain_range(found.start, found.end), found) if found else None
 
     def search(name: str, workspace: Workspace) -> Iterator[_Answer]:
         look = partial(ask, placed, workspace)
         for was_read in read_definers(name, workspace):
-            yield (found := workspace.attempt(look, otherwise=look) if was_read else None)
+            yield (found := workspace.attempt(look) if was_read else None)
             if found:
                 return
-        yield workspace.attempt(look, otherwise=look)
+        yield workspace.attempt(look)
 
     was_indexed = analysis.indexed.is_set()
-    answer = await analysis.run(partial(ask, placed))
+    if (workspace := analysis.at_rest()) and ask(is_quick, workspace):
+        answer = ask(placed, workspace)
+    else:
+        answer = await analysis.run(partial(ask, placed))
     if answer or was_indexed:
         return answer
     if name := await analysis.run(partial(ask, member_at)):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import Final
 
-from toolgun_glua.queries import members, uses
+from toolgun_glua.queries import hover, members, uses
 from toolgun_glua.queries.completion.completer import prepare_api
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.features.diagnostics import FILES_WORTH_WAITING
@@ -23,7 +23,8 @@ def register(session: Session) -> None:
             await analysis.indexed.wait()
             await asyncio.sleep(_PAUSE_SECONDS)
         await analysis.run_steps(prepare_api, lambda _: None)
-        await asyncio.to_thread(session.host.warm_up)
+        # The first page costs as much as ten, for all that it loads.
+        await session.host.documentation.read_ahead("Global.print")
 
     async def prepare() -> None:
         changed = session.changes()
@@ -31,8 +32,21 @@ def register(session: Session) -> None:
             await session.analysis.indexed.wait()
             changed.clear()
             await asyncio.sleep(_PAUSE_SECONDS)
+            if not changed.is_set():
+                await for_hovers(changed)
             for work in () if changed.is_set() else session.preparations:
                 await session.analysis.run_steps(work, lambda _: None)
+
+    async def for_hovers(changed: asyncio.Event) -> None:
+        def likely(workspace: Workspace) -> Iterator[str]:
+            for path in list(session.documents)[-1:]:
+                yield from hover.addresses(workspace, path)
+
+        addresses: list[str] = []
+        await session.analysis.run_steps(likely, addresses.extend)
+        for address in filter(None, dict.fromkeys(addresses)):
+            if not changed.is_set():
+                await session.host.documentation.read_ahead(address)
 
     def for_references(workspace: Workspace) -> Iterator[None]:
         yield from uses.prepare(workspace)

@@ -50,7 +50,7 @@ def register(session: Session) -> None:
         if found is None:
             return None
         address = found.forms[found.active].address
-        page = await session.host.documentation(address) if address else ""
+        page = await session.host.documentation.page(address) if address else ""
         signatures = [translate(it, page if it.address == address else "") for it in found.forms]
         return types.SignatureHelp(
             signatures, found.active, signatures[found.active].active_parameter

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from toolgun import home
 from toolgun.game.locate import game_libraries
@@ -42,6 +42,7 @@ class Analysis:
         self._roots: dict[object, Sequence[Path]] = {self: roots}
         self._worker = ThreadPoolExecutor(1, "analysis")
         self._opened = self._worker.submit(self._open, self.roots)
+        self._last: Future[Any] = self._opened
         self._urgent: deque[Callable[[], None]] = deque()
         self._scanning = asyncio.Lock()
         # Each editor's text for a path, the latest last.
@@ -69,6 +70,13 @@ class Analysis:
         """Answer at once, from the editors' text and from the disk as it was last scanned."""
         return await asyncio.wrap_future(self._cut_in(lambda: job(self._opened.result())))
 
+    def at_rest(self) -> Workspace | None:
+        """The workspace, if its thread has nothing to do. It is the loop's until the next `await`.
+
+        The way to the thread and back takes longer than the quickest jobs do.
+        """
+        return self._opened.result() if self._last.done() else None
+
     async def run_steps(
         self,
         job: Callable[[Workspace], Iterable[T]],
@@ -78,8 +86,7 @@ class Analysis:
         steps = await self.run(lambda workspace: iter(job(workspace)))
         more = True
         while more:
-            sliced = self._worker.submit(self._slice, steps)
-            results, more = await asyncio.wrap_future(sliced)
+            results, more = await asyncio.wrap_future(self._submit(partial(self._slice, steps)))
             on_steps(results)
 
     async def scan(self) -> None:
@@ -157,7 +164,13 @@ class Analysis:
                     future.set_exception(error)
 
         self._urgent.append(serve)
-        self._worker.submit(self._serve_urgent)
+        self._submit(self._serve_urgent)
+        return future
+
+    def _submit(self, job: Callable[[], T]) -> Future[T]:
+        future = self._worker.submit(job)
+        # A job that is cancelled counts as done, though those before it may still be under way.
+        self._last = self._worker.submit(never)
         return future
 
     def _serve_urgent(self) -> None:

@@ -287,3 +287,15 @@ def test_a_folder_that_takes_the_place_of_its_twin_is_listed(tmp_path, monkeypat
     (tmp_path / "lua/was").rename(tmp_path / "lua/new")
     list(workspace.refresh())
     assert workspace.files() == load(tmp_path).files()
+
+
+def test_a_search_through_closed_files_leaves_an_open_file_its_tree(tmp_path):
+    closed = [f"lua/autorun/{number}.lua" for number in range(9)]
+    write(tmp_path, dict.fromkeys([A, *closed], "print(1)"))
+    workspace = load(tmp_path)
+    workspace.set_buffer(tmp_path / A, "print(2)")
+    workspace.findings(tmp_path / A)
+    for name in closed:
+        workspace.tree(tmp_path / name)
+    assert workspace.is_at_hand(tmp_path / A)
+    assert not workspace.is_at_hand(tmp_path / closed[0])

@@ -1,0 +1,34 @@
+import asyncio
+
+from tests.wiki.pages import PAGES
+from toolgun.process.documentation import Documentation
+from toolgun.process.wiki_keeper import WikiKeeper
+
+
+def documentation(wiki):
+    return Documentation(wiki, WikiKeeper(wiki, lambda: None))
+
+
+async def test_a_page_that_was_read_ahead_is_kept_until_the_wiki_changes(site, synced, monkeypatch):
+    pages, read = documentation(synced), []
+    markdown = synced.markdown
+    monkeypatch.setattr(
+        synced, "markdown", lambda it, **how: read.append(it) or markdown(it, **how)
+    )
+    await pages.read_ahead("hook.Add")
+    await pages.read_ahead("hook.Add")
+    assert "**Arguments**" in await pages.page("hook.Add")
+    assert read == ["hook.Add"]
+    site.edit("hook.Add", PAGES["hook.Add"].replace("<description>", "<description>Edited. ", 1))
+    await asyncio.to_thread(synced.sync_now)
+    assert "Edited." in await pages.page("hook.Add")
+
+
+async def test_only_a_page_that_is_shown_is_fetched(site, wiki):
+    await asyncio.to_thread(wiki.fetch_pages)
+    site.requests.clear()
+    pages = documentation(wiki)
+    await pages.read_ahead("hook.Add")
+    assert site.requests == []
+    assert "**Arguments**" in await pages.page("hook.Add")
+    assert site.requests == ["hook.Add"]
