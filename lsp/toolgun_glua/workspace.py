@@ -161,13 +161,13 @@ class Workspace:
             before = joined.revision
             pause()
             if joined.revision != before:
-                raise Overtaken(guarded)
+                raise Overtaken(pause)
 
         try:
             self.pause = guarded
             return work()
         except Overtaken as overtaken:
-            if overtaken.args != (guarded,):
+            if overtaken.args[0] is not pause:
                 raise
             self.pause = never
             return (otherwise or work)()
