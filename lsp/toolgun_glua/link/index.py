@@ -11,7 +11,7 @@ from toolgun_glua.summary import terms
 from toolgun_glua.summary.model import Fact
 
 _BY_KEY = attrgetter("key")
-_MANY_HOLDERS = 3
+_MANY_FACTS = 4
 _NOT_NAMES = (terms.BASE, terms.ANY_KEY)
 _NO_GLOBALS = "$#%!"
 """Keys that start with these and have no dot are functions, local tables, classes and notes."""
@@ -40,14 +40,13 @@ class Index:
 
     def facts(self, key: str) -> list[tuple[Source, Fact]]:
         """The list may be shared, so it must not be changed."""
-        holders = self.holders.get(key, ())
-        if len(holders) > _MANY_HOLDERS and key in self._gathered:
+        if key in self._gathered:
             return self._gathered[key]
         found = []
-        for source in holders:
+        for source in self.holders.get(key, ()):
             for fact in source.summary.facts[key]:
                 found.append((source, fact))
-        if len(holders) > _MANY_HOLDERS:
+        if len(found) > _MANY_FACTS:
             self._gathered[key] = found
         return found
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Final
 
 import msgspec
@@ -85,7 +86,7 @@ class Messages(Routines):
     def __init__(self, check: Check) -> None:
         super().__init__(check)
         self._sites: dict[str, list[Site]] = {}
-        self._named: dict[str, dict[str, list[Site]]] = {}
+        self._named: dict[tuple[str, str], list[Site]] = {}
         self._messages: dict[str, dict[str, list[Site]]] = {}
         self._name_ends: dict[Source, dict[int, int]] = {}
 
@@ -103,17 +104,18 @@ class Messages(Routines):
     def named(self, name: str, callee: str) -> list[Site]:
         """The sites of one message in the whole workspace."""
         lower = name.lower()
-        if lower not in self._named:
+        if (lower, callee) not in self._named:
             constants, patterns, _ = self._computed
             texts = {lower, *(pattern.rest(lower) for pattern in patterns)}
             routines = set(constants.get(lower, ()))
+            # Without a wrapper, each of many senders need not look through all the others.
+            is_direct = all(pattern.callee != callee for pattern in patterns)
             for text in filter(None, texts):
-                routines.update(it.term for _, it in self.check.facts(MESSAGE + terms.escape(text)))
-            by_callee = self._named[lower] = {}
-            for routine in sorted(routines):
-                for site in self._by_message(routine).get(lower, ()):
-                    by_callee.setdefault(site.callee, []).append(site)
-        return self._named[lower].get(callee, [])
+                facts = self.check.facts(MESSAGE + terms.escape(text))
+                routines.update(it.term for _, it in facts if not is_direct or callee in it.owner)
+            found = (self._by_message(it).get(lower, ()) for it in sorted(routines))
+            self._named[lower, callee] = [it for it in chain(*found) if it.callee == callee]
+        return self._named[lower, callee]
 
     def may_be_computed(self, site: Site, callee: str) -> bool:
         """Whether a call of `callee` with a name that is not known may be about this message."""

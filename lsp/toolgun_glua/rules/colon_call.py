@@ -6,7 +6,8 @@ lands one place off.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import TYPE_CHECKING, Final
 
 from toolgun_glua.findings import Edit, Finding, Fix
@@ -30,16 +31,21 @@ _CLASS_TABLES: Final = ("baseclass", "base", "__index", "meta", "super", "table"
 
 def _check(check: Check) -> Iterator[Finding]:
     objects = {call.receiver for _, _, calls in check.calls for call in calls if call.colon} - {""}
+    is_library = cache(partial(_only_functions, check))
     for term, callee, calls in check.calls:
         # `_G.name` is a global, with no owner.
         if "." not in term:
             continue
         is_library_call = bool(callee.entries) and callee.entries[0].kind == "function"
+        # Only a function of the workspace can be in doubt.
+        is_dotted = bool(callee.functions) and any(
+            not it.colon and it.first != it.receiver for it in calls
+        )
         for call in calls:
             if not call.mark:
                 continue
             if call.colon:
-                mistaken = _is_function(check, term, callee, call, calls)
+                mistaken = _is_function(check, term, callee, call, is_dotted, is_library)
             else:
                 is_object = call.receiver in objects
                 mistaken = not is_library_call and _is_method(check, term, callee, call, is_object)
@@ -48,9 +54,17 @@ def _check(check: Check) -> Iterator[Finding]:
 
 
 def _is_function(
-    check: Check, term: str, callee: Value, call: CallSite, alike: list[CallSite]
+    check: Check,
+    term: str,
+    callee: Value,
+    call: CallSite,
+    is_dotted: bool,
+    is_library: Callable[[str], bool],
 ) -> bool:
-    """Whether a call with `:` reaches a function that expects no `self`."""
+    """Whether a call with `:` reaches a function that expects no `self`.
+
+    `is_dotted` says that the file also calls it with `.` and no object.
+    """
     if call.first == "self" and call.receiver.endswith("BaseClass"):
         return True
     if not (callee.entries or callee.functions) or ".:" in term:
@@ -68,10 +82,10 @@ def _is_function(
         if first in _NAMES_FOR_SELF or (first and first in owner_name) or not first:
             return False
         if function.vararg or len(call.args) < len(function.params):
-            return any(not it.colon and it.first != it.receiver for it in alike) or (
+            return is_dotted or (
                 terms.is_global_path(owner_term)
                 and call.receiver != "self"
-                and _only_functions(check, owner_term)
+                and is_library(owner_term)
             )
         return call.receiver != "self" or len(call.args) == len(function.params)
 

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from toolgun_glua.findings import Finding, Related
@@ -22,7 +23,7 @@ from toolgun_glua.link.routines import Event, Frame, Stream
 from toolgun_glua.realms import CLIENT, SERVER, SHARED, Realms
 from toolgun_glua.rules.rule import Rule
 from toolgun_glua.summary import terms
-from toolgun_glua.summary.net_model import NAMING, RECEIVE, REGISTER, START
+from toolgun_glua.summary.net_model import NAMING, RECEIVE, START
 
 if TYPE_CHECKING:
     from toolgun_glua.link.check import Check
@@ -37,33 +38,48 @@ _TWIN = re.compile(
 def _check(check: Check) -> Iterator[Finding]:
     if check.body.spots:
         messages = check.messages
-        names = {site.name.lower() for site in messages.own if site.callee != REGISTER}
-        for name in sorted(names):
+        by_name: dict[str, list[Site]] = {}
+        for site in messages.own:
+            by_name.setdefault(site.name.lower(), []).append(site)
+        for name, sites in sorted(by_name.items()):
             for realm in (SERVER, CLIENT):
-                yield from _check_direction(messages, name, realm)
+                yield from _check_direction(messages, name, sites, realm)
         yield from _check_twins(messages)
 
 
-def _check_direction(messages: Messages, name: str, realm: Realms) -> Iterator[Finding]:
+def _check_direction(
+    messages: Messages, name: str, sites: list[Site], realm: Realms
+) -> Iterator[Finding]:
     """A fault is reported at the receiver, or at its sender when another one suits the receiver."""
     here, other = messages.check.source, SHARED & ~realm
+    own = [it for it in sites if it.callee == START and it.realms & realm]
+    receives = any(it.callee == RECEIVE and it.realms & other for it in sites)
+    if not (own or (receives and messages.named(name, START))):
+        return
     receivers = [it for it in messages.named(name, RECEIVE) if it.realms & other]
-    senders = [it for it in messages.named(name, START) if it.realms & realm]
-    own = [it for it in senders if it.source is here] if len(senders) > 1 else []
-    receives = any(it.source is here for it in receivers)
-    if not (receivers and senders and (own or receives)):
+    if not receivers:
         return
     handlers = [messages.handler(it) for it in receivers]
     reader = Stream(messages, other, reading=True)
+
+    @cache
+    def compared(sender: Site) -> tuple[Stream, Disagreement | None] | None:
+        if sender.realms != realm and not _sends_from(messages, sender, realm, receivers):
+            return None
+        writer = Stream(messages, realm, reading=False)
+        return writer, compare(writer, (sender.frame, sender.at), reader, handlers)
+
+    if not receives and not any(it and it[1] for it in map(compared, own)):
+        # What the senders in other files do cannot lead to a report in this one.
+        return
+    senders = [it for it in messages.named(name, START) if it.realms & realm]
     faulty: dict[Site, tuple[Stream, Disagreement]] = {}
     suits_another = False
     for sender in sorted(senders, key=lambda it: it.source is not here):
-        if sender not in own and (suits_another or not (receives or faulty)):
-            # What the senders in other files do can no longer lead to a report in this one.
+        if suits_another and sender.source is not here:
             break
-        if sender.realms == realm or _sends_from(messages, sender, realm, receivers):
-            writer = Stream(messages, realm, reading=False)
-            fault = compare(writer, (sender.frame, sender.at), reader, handlers)
+        if outcome := compared(sender):
+            writer, fault = outcome
             if fault:
                 faulty[sender] = writer, fault
             else:

@@ -20,7 +20,7 @@ NAMING: Final = (START, RECEIVE, REGISTER)
 ROUTINE: Final = "!routine."
 """The encoded `Routine` of a function."""
 MESSAGE: Final = "!message."
-"""The routines in which this lower-case text may name a message."""
+"""The routines in which this lower-case text may name a message, with the `NAMING` they call."""
 STRAYS: Final = "!strays."
 """How often a file spells such a text other than as the name in a direct call."""
 COMPUTED: Final = "!computed-messages"

@@ -161,8 +161,10 @@ def _index(recorder: Recorder, name: str, routine: Routine) -> set[str]:
                 if len(arg) == 1 and arg[0][0] == '"' and len(arg[0]) < _MAX_NAME
                 if " " not in arg[0]
             )
+    callees = {step.callee for step in routine.steps}
+    fact = Fact(name, owner=" ".join(it for it in NAMING if it in callees))
     for text in sorted(texts):
-        recorder.add(MESSAGE + terms.escape(text.lower()), Fact(name))
+        recorder.add(MESSAGE + terms.escape(text.lower()), fact)
     return texts
 
 

@@ -1,0 +1,36 @@
+"""Twice the code is about twice the work. Calls are counted, as times vary."""
+
+import cProfile
+
+import pytest
+
+from tests.glua.fixture import all_findings, build
+
+RECEIVER = """-- lua/autorun/receiver.lua
+if SERVER then util.AddNetworkString("note") end
+if CLIENT then net.Receive("note", function() net.ReadString() end) end
+"""
+
+
+def work(root, head, repeated, count):
+    workspace = build(root, head + "".join(repeated.replace("#", str(n)) for n in range(count)))
+    with cProfile.Profile() as profile:
+        assert all_findings(workspace) == []
+    return sum(entry.callcount for entry in profile.getstats())
+
+
+@pytest.mark.parametrize(
+    ("head", "repeated"),
+    [
+        ("Lib = {}\nfunction Lib.f(a, b, ...) end\n", "function Lib:m#() end Lib:f(1)\n"),
+        ("-- lua/entities/box.lua\nAddCSLuaFile()\n", "function ENT:Fill(a) self.v# = a end\n"),
+        (
+            RECEIVER,
+            "-- lua/autorun/server/sender#.lua\n"
+            'net.Start("note") net.WriteString("#") net.Broadcast()\n',
+        ),
+    ],
+)
+def test_checking_grows_with_the_code(tmp_path, head, repeated):
+    _, small, large = (work(tmp_path / str(it), head, repeated, it) for it in (1, 100, 200))
+    assert large < 2.2 * small
