@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import msgspec
@@ -55,10 +55,11 @@ class Api:
             }
         return self._members[group]
 
-    def decode_all(self) -> None:
-        """Do now what is otherwise done for each group when it is first asked for."""
-        for group in self.groups():
+    def decode(self) -> Iterator[None]:
+        """Do in small steps what is otherwise done for each group when it is first asked for."""
+        for group in list(self.groups()):
             self.members(group)
+            yield
 
     def groups(self) -> Collection[str]:
         return self._groups

@@ -93,12 +93,12 @@ class Reader:
         self.text(source)
         return self.workspace.body(source)
 
-    def mentions(self, source: Source, *endings: str) -> Mentions:
-        """At least the part of a body that is about terms with these endings."""
+    def mentions(self, source: Source, ending: str) -> Mentions:
+        """At least the part of a body that is about terms with this ending."""
         if source is self.source:
             return self.check.body
         self.text(source)
-        return mentions_of(source.summary, endings)
+        return mentions_of(source.summary, ending)
 
     def tree(self, source: Source) -> Tree:
         self.text(source)

@@ -67,7 +67,7 @@ def check_syntax(reader: Reader, plan: Plan, local: Local | None) -> None:
     form = re.compile(rf"(?<![\w.:])(?:{names})\b" if local else rf"\b(?:{names})\b")
     for source in sources:
         reader.workspace.pause()
-        for start, end in reader.mentions(source).damaged:
+        for start, end in reader.mentions(source, plan.stem).damaged:
             if local:
                 start, end = max(start, local.start), min(end, local.visible_to)
             for match in form.finditer(reader.text(source), start, end):

@@ -97,11 +97,11 @@ def body_of(summary: Summary) -> Body:
     return _BODY_DECODER.decode(summary.body)
 
 
-def mentions_of(summary: Summary, endings: tuple[str, ...]) -> Mentions:
-    """Only the terms that have one of these endings."""
+def mentions_of(summary: Summary, ending: str) -> Mentions:
+    """Only the terms that have this ending."""
     whole = _MENTIONS_DECODER.decode(summary.body)
     reads, writes, unlisted = (
-        {term: _NUMBERS_DECODER.decode(listed[term]) for term in listed if term.endswith(endings)}
+        {term: _NUMBERS_DECODER.decode(listed[term]) for term in listed if term.endswith(ending)}
         for listed in (whole.reads, whole.writes, whole.unlisted)
     )
     return Mentions(reads, writes, unlisted, whole.damaged)

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from typing import Final
 
 from toolgun_glua.queries import hover, members, uses
-from toolgun_glua.queries.completion.completer import prepare_api
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.features.diagnostics import FILES_WORTH_WAITING
 from toolgun_lsp.session import Session
 
 _PAUSE_SECONDS: Final = 0.2
+
+
+def _for_completion(workspace: Workspace) -> Iterator[None]:
+    """The first list, and the first after the API has changed, would else wait for most of it."""
+    return workspace.api.decode()
 
 
 def register(session: Session) -> None:
@@ -22,7 +26,7 @@ def register(session: Session) -> None:
             # The first diagnostics are about to come, and go first.
             await analysis.indexed.wait()
             await asyncio.sleep(_PAUSE_SECONDS)
-        await analysis.run_steps(prepare_api, lambda _: None)
+        await analysis.run_steps(_for_completion, lambda _: None)
         # The first page costs as much as ten, for all that it loads.
         await session.host.documentation.read_ahead("Global.print")
 
@@ -53,5 +57,5 @@ def register(session: Session) -> None:
         for path in list(session.documents)[-1:]:
             yield from members.prepare(workspace, path)
 
-    session.preparations += prepare_api, for_references
+    session.preparations += _for_completion, for_references
     session.background += warm_up, prepare

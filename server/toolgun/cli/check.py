@@ -136,7 +136,7 @@ class _Run:
         for done, total in self.workspace.refresh():
             if done == 1 and total > _MANY_FILES:
                 # Now, while other processes can take over more of the reading.
-                self.workspace.api.decode_all()
+                list(self.workspace.api.decode())
             yield done, total
 
     def _files(self) -> list[Path]:

@@ -20,6 +20,7 @@ from toolgun.maps.content import Content, installed_game
 from toolgun_glua.api.view import Api
 from toolgun_glua.project.pausing import never
 from toolgun_glua.workspace import Workspace
+from toolgun_wiki.background import fulfil
 
 SLICE_SECONDS = 0.005
 
@@ -155,15 +156,7 @@ class Analysis:
 
     def _cut_in(self, job: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
-
-        def serve() -> None:
-            if future.set_running_or_notify_cancel():
-                try:
-                    future.set_result(job())
-                except Exception as error:
-                    future.set_exception(error)
-
-        self._urgent.append(serve)
+        self._urgent.append(partial(fulfil, future, job))
         self._submit(self._serve_urgent)
         return future
 

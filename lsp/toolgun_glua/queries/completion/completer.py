@@ -79,14 +79,6 @@ class Completer:
         return self._assets.names(sorted(roots), kind)
 
 
-def prepare_api(workspace: Workspace) -> Iterator[None]:
-    """Decode the API in small steps. The first list would else wait for most of it."""
-    api = workspace.api
-    for group in sorted(api.groups()):
-        api.members(group)
-        yield
-
-
 def documentation(workspace: Workspace, path: Path, key: str) -> str:
     """The comment above the definition of an item's `key`."""
     return notes(workspace, workspace.examine(workspace.source(path)), key).markdown()
