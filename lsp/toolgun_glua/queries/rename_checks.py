@@ -4,7 +4,8 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Final
 
 from msgspec import Struct
@@ -159,10 +160,13 @@ def check_member_is_free(reader: Reader, group: Group, new: str) -> None:
         )
         if others.tables and not others.tables.isdisjoint(group.tables) and others.certain:
             raise Unsafe(f"`{new}` is already in use, at {places(reader, others.certain)}.")
-    for site in group.certain:
-        if reader.text(site.source)[max(site.start - 1, 0)] not in ".:\"'" and any(
-            it.name == new and it.visible_from <= site.start <= it.visible_to
-            for it in reader.body(site.source).locals
-            if "" in group.tables or reader.body(site.source).module
-        ):
-            raise Unsafe(f"At {reader.label(site)}, the local `{new}` would hide the new name.")
+    for source, sites in groupby(group.certain, attrgetter("source")):
+        text = reader.text(source)
+        if not (bare := [it for it in sites if text[max(it.start - 1, 0)] not in ".:\"'"]):
+            continue
+        body = reader.body(source)
+        hiding = [it for it in body.locals if it.name == new]
+        for site in bare if "" in group.tables or body.module else ():
+            if any(it.visible_from <= site.start <= it.visible_to for it in hiding):
+                place = reader.label(site)
+                raise Unsafe(f"At {place}, the local `{new}` would hide the new name.")
