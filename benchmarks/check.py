@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ def median(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.cost.seconds)[len(runs) // 2]
 
 
-def after_one_change(addon: Path, repeats: int) -> Run:
+def after_one_change(addon: Path, repeats: int) -> list[Run]:
     """A function is added to the file of median size, with the cache of the run before."""
     check, files = checkers.toolgun(), lua_files(addon)
     check(addon)
@@ -36,31 +37,35 @@ def after_one_change(addon: Path, repeats: int) -> Run:
         changed.write_bytes(added.encode() + original.removeprefix(b"\xef\xbb\xbf"))
         runs.append(check(addon))
     changed.write_bytes(original)
-    return median(runs)
+    return runs
 
 
 def figures(run: Run) -> dict[str, float]:
     return asdict(run.cost) | {"faults": len(run.faults)}
 
 
-def cold(folder: Path, repeats: int) -> dict[str, float]:
-    return figures(median([checkers.toolgun("--no-cache")(folder) for _ in range(repeats)]))
+def cold_runs(folder: Path, repeats: int) -> list[Run]:
+    return [checkers.toolgun("--no-cache")(folder) for _ in range(repeats)]
 
 
 def compare(
     addon: Path, peers: dict[str, Checker], repeats: int, plain: Path | None
 ) -> dict[str, Any]:
-    found = {
-        "lines": lines_in(addon),
-        "toolgun": cold(addon, repeats),
-        "again": figures(after_one_change(addon, repeats)),
-    }
-    if plain:
-        with builds.using(plain):
-            found[PLAIN] = cold(addon, repeats)
+    """toolgun runs before and after each peer, as a shared machine's speed drifts meanwhile."""
+    runs: defaultdict[str, list[Run]] = defaultdict(list)
+
+    def run_ours() -> None:
+        runs["toolgun"] += cold_runs(addon, repeats)
+        runs["again"] += after_one_change(addon, repeats)
+        if plain:
+            with builds.using(plain):
+                runs[PLAIN] += cold_runs(addon, repeats)
+
+    run_ours()
     for name, check in peers.items():
         try:
-            found[name] = figures(check(addon))
+            runs[name] = [check(addon)]
         except (OSError, ValueError, subprocess.SubprocessError) as error:
             print(f"{name} did not finish {addon.name}: {error}", file=sys.stderr)
-    return found
+        run_ours()
+    return {"lines": lines_in(addon)} | {name: figures(median(it)) for name, it in runs.items()}

@@ -12,6 +12,7 @@ import json
 import os
 import random
 import re
+import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -26,7 +27,7 @@ from threading import Event
 import builds
 import ours
 import psutil
-from checkers import LUALS_SETTINGS
+from checkers import LUALS_SETTINGS, Checker, peers
 from lsp_client import PATIENCE, Client, Message
 from report import PLAIN
 
@@ -53,7 +54,7 @@ SECONDS_A_FIGURE = 5
 """A slow server gets fewer requests of a kind, though at least five."""
 SECONDS_TO_SETTLE = 40
 ROUNDS_BESIDE_AGENT = 3
-"""One round of a kind of request is over too soon to meet every stage of the agent's call."""
+"""One round of a kind of request is over too soon to meet every stage of `lua_check`."""
 STARTS_UNDER_LOAD = 2
 """For each of `--repeats`: toolgun indexes so soon that one start gives few samples."""
 
@@ -84,6 +85,8 @@ class Server:
     settings: Message = field(default_factory=dict)
     files: Message = field(default_factory=dict)
     """Settings files for the workspace."""
+    checker: Checker | None = None
+    """What an agent runs beside a peer."""
 
 
 TOOLGUN = Server("toolgun", [*ours.TOOLGUN, "lsp"])
@@ -278,19 +281,19 @@ class Run:
             ask = partial(document.request, method, document.places(), self.useful[prefix + method])
             self.repeat(prefix + method, ask, self.count)
 
-    def beside_an_agent(self, document: Document) -> None:
+    def beside_an_agent(self, document: Document, check: Callable[[], object], rounds: int) -> None:
         """Before each check the agent adds or removes a file, which outdates most others."""
         done, added = Event(), self.medium.with_name("benchmark_agent.lua")
 
-        def work(agent: ours.Agent) -> None:
+        def work() -> None:
             while not done.is_set():
                 added.unlink() if added.exists() else added.write_text("print(1)\n")
-                agent.call("lua_check")
+                check()
 
-        with ours.Agent(self.root) as agent, ThreadPoolExecutor(1) as pool:
-            working = pool.submit(work, agent)
+        with ThreadPoolExecutor(1) as pool:
+            working = pool.submit(work)
             try:
-                for _ in range(ROUNDS_BESIDE_AGENT):
+                for _ in range(rounds):
                     self.editing(document, "beside an agent: ")
             finally:
                 done.set()
@@ -312,7 +315,11 @@ class Run:
             self.repeat("keystroke, largest file", largest.keystroke, self.count // 4)
             self._usage(document)
             if is_ours:
-                self.beside_an_agent(document)
+                with ours.Agent(self.root) as agent:
+                    check = partial(agent.call, "lua_check")
+                    self.beside_an_agent(document, check, ROUNDS_BESIDE_AGENT)
+            elif self.server.checker:
+                self.beside_an_agent(document, partial(self.server.checker, self.root), 1)
         for label in ["restart"] * starts + ["cold start"] * starts if is_ours else ():
             with self.session(cold=label != "restart") as document:
                 self.start(label, document)
@@ -320,12 +327,17 @@ class Run:
 
 def servers(options: argparse.Namespace) -> Iterator[Server]:
     yield TOOLGUN
+    checker = peers(options).get
     if options.luals:
         luarc = LUALS_SETTINGS | {"workspace.library": [os.path.abspath(options.luals_library)]}
-        yield Server("LuaLS", [options.luals], {"Lua": {}}, {".luarc.json": luarc})
+        yield Server(
+            "LuaLS", [options.luals], {"Lua": {}}, {".luarc.json": luarc}, checker("LuaLS")
+        )
     if options.glua_ls:
         gluarc = {"gmod": {"annotationsPath": os.path.abspath(options.glua_annotations)}}
-        yield Server("glua_ls", [options.glua_ls], files={".gluarc.json": gluarc})
+        yield Server(
+            "glua_ls", [options.glua_ls], {}, {".gluarc.json": gluarc}, checker("glua_check")
+        )
 
 
 def compare(root: Path, options: argparse.Namespace, plain: Path | None) -> dict[str, Message]:
@@ -342,7 +354,7 @@ def _figures(server: Server, root: Path, options: argparse.Namespace) -> Message
     run = Run(server, root, options.count)
     try:
         run.measure(options.repeats)
-    except OSError as error:
+    except (OSError, subprocess.SubprocessError) as error:
         print(f"{server.name} did not finish: {error}", file=sys.stderr)
     return {"times": dict(run.times), "useful": dict(run.useful), "peak_bytes": run.peak_bytes}
 

@@ -90,17 +90,17 @@ def _server_rows(found: Results) -> Iterator[Row]:
 def _editor_rows(found: Results, addon: str = "") -> Iterator[Row]:
     ours = found["toolgun"]["times"]
     peers = [found[it]["times"] for it in _EDITOR_PEERS if it in found]
-    for prefix, theirs, when in (
-        ("", "", ""),
-        ("while indexing: ", "while indexing: ", " while indexing, to any reply or error"),
-        (_TO_USEFUL, _TO_USEFUL, " while indexing, to a useful reply"),
-        ("beside an agent: ", "", " while an agent checks"),
+    for prefix, when in (
+        ("", ""),
+        ("while indexing: ", " while indexing, to any reply or error"),
+        (_TO_USEFUL, " while indexing, to a useful reply"),
+        ("beside an agent: ", " while an agent checks"),
     ):
         pairs = [
-            (kind, p95(ours[prefix + kind]) < p95(peer[theirs + kind]))
+            (kind, p95(ours[prefix + kind]) < p95(peer[prefix + kind]))
             for kind in _KINDS
             for peer in peers
-            if prefix + kind in ours and theirs + kind in peer
+            if prefix + kind in ours and prefix + kind in peer
         ]
         behind = dict.fromkeys(kind for kind, is_ahead in pairs if not is_ahead)
         measured = f"ahead in {sum(it for _, it in pairs)} of {len(pairs)} pairs"

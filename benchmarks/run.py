@@ -30,7 +30,7 @@ import sync
 
 from toolgun_glua.project.disk import game_folders
 
-VERSION = 2
+VERSION = 3
 PARTS = ("check", "editor", "untuned", "agent", "server", "idle", "sync")
 _IMPORT_ALL = """
 import toolgun.process.lsp_adapter, toolgun.process.mcp_adapter, toolgun.process.server
@@ -97,10 +97,14 @@ class Parts:
             copies.append(copy.rename(root / kind / f"{addon.name}{len(copies)}"))
             lines += size(addon)
         alone = self.copy(self.main, "alone")
-        cases = {"alone": (alone, size(self.main)), "server": (root, lines)}
+        cases = {"alone": size(self.main), "server": lines}
+        runs: dict[str, list[checkers.Run]] = {name: [] for name in cases}
+        for _ in range(3):
+            runs["alone"] += check.cold_runs(alone, self.args.repeats)
+            runs["server"] += check.cold_runs(root, 1)
         found = {
-            name: {"lines": count, "check": check.cold(folder, 3)}
-            for name, (folder, count) in cases.items()
+            name: {"lines": count, "check": check.figures(check.median(runs[name]))}
+            for name, count in cases.items()
         }
         times = editor.keystrokes([(alone, alone), (root, copies[0])], self.args.count)
         for figures, taken in zip(found.values(), times, strict=True):
