@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
 
@@ -63,7 +63,7 @@ def addresses(workspace: Workspace, path: Path) -> Iterator[str]:
     """The wiki pages that hovers in a file are likely to show, or "" for a name that has none."""
     check, revision = Reader(workspace, path).check, workspace.revision
     for term in (*check.body.reads, *check.body.writes):
-        entries = targets.likeliest(check, term, check.resolve(term)).entries
+        entries = _likely(check, term)
         yield page_address(check.api, entries[0]) if entries else ""
         if workspace.revision != revision:
             return
@@ -133,11 +133,10 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
     entries = members.entries_of(check, member)
     if entries and (not value.own or not value.functions or entries[0].kind == "hook"):
         return [], entries[0]
-    if member.colon and not value.own and (likely := targets.likeliest(check, term, value).entries):
+    if member.colon and not value.own and (likely := _likely(check, term)):
         others = ", ".join(f"`{it.qualified}`" for it in likely[1:6])
-        return [f"The owner's type is not known. It may also be {others}." * bool(others)], likely[
-            0
-        ]
+        doubt = f"The owner's type is not known. It may also be {others}."
+        return [doubt * bool(others)], likely[0]
     found = navigation.definitions_of(reader, subject, _SHOWN_FILES)
     if not found:
         return [], value.entries[0] if value.entries else _of_other_addon(check, member)
@@ -164,6 +163,13 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
         parts.append(f"Takes the place of the game's `{entries[0].qualified}`.")
     is_alias = value.entries and not entries and not value.functions
     return parts, value.entries[0] if is_alias and value.entries[0].kind != "value" else None
+
+
+def _likely(check: Check, term: str) -> Sequence[Entry]:
+    """Where only the name tells, the largest classes come first: they are the most used."""
+    value = check.resolve(term)
+    by_name = targets.likeliest(check, term, value).entries
+    return value.entries or sorted(by_name, key=lambda it: -len(check.api.members(it.group)))
 
 
 def _of_other_addon(check: Check, member: Member) -> Entry | None:

@@ -21,6 +21,11 @@ CASES = {
         "**Realm:** client and server · from `autorun/example.lua:6`",
         "Sells a thing.\n\n- `buyer`: Who pays.\n- Returns Whether it worked.",
     ),
+    "method of an unknown owner": (
+        "local function move(it) it:$0SetPos(Vector()) end",
+        "It may also be `Panel:SetPos`, ",
+        "```lua\nEntity:SetPos(",
+    ),
     "block comment": (
         "--[[----\n  Adds up.\n----]]\nlocal function sum(a, ...) return #a end\n$0sum()",
         "local function sum(a, ...) -> number\n```\n\nAdds up.",
