@@ -12,7 +12,8 @@ from toolgun_glua.syntax.lexer import NAME, Tokens
 
 _TAG: Final = re.compile(r"---\s?@(\w+)\s*(.*)")
 _ALTERNATIVE: Final = re.compile(r"---\s?\|\s*(.*)")
-_SIMPLE_TYPE: Final = re.compile(r"([\w.]+)(\[\])?\??")
+_SIMPLE_TYPE: Final = re.compile(r"(\w+(?:\.\w+)*)(\[\])?\??")
+"""A name that ends in a dot would stand for a library."""
 _SPELLINGS: Final = {"integer": "number", "bool": "boolean", "true": "boolean", "false": "boolean"}
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.glua.fixture import BUILT_IN, check
+from tests.glua.fixture import BUILT_IN, all_findings, build, check
 
 
 def test_undefined_globals(tmp_path):
@@ -269,3 +269,10 @@ def test_names_of_other_authors_are_not_slips(tmp_path):
         print(LocalPlayer())
         """,
     )
+
+
+@pytest.mark.parametrize("written", [".", "...", "math.", ".[]"])
+def test_a_stray_dot_in_a_type_says_nothing(tmp_path, written):
+    project = f"---@class Box : {written}\nBox = {{}}\n---@type {written}\nlocal it = Box.Make()\n"
+    project += "function Box.Make() end\nprint(Box.size, it.Clmap(1))"
+    assert all_findings(build(tmp_path, project)) == []
