@@ -12,7 +12,6 @@ import json
 import os
 import random
 import re
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -48,6 +47,7 @@ REQUESTS: dict[str, Message] = {
     "rename": {"newName": "renamed"},
 }
 _CONTENTS = ("contents", "items", "changes", "documentChanges", "uri")
+_BESIDE = "beside an agent: "
 KEYSTROKE = "keystroke"
 TYPING_PAUSE = 0.1
 SECONDS_A_FIGURE = 5
@@ -290,15 +290,20 @@ class Run:
                 added.unlink() if added.exists() else added.write_text("print(1)\n")
                 check()
 
-        with ThreadPoolExecutor(1) as pool:
-            working = pool.submit(work)
-            try:
-                for _ in range(rounds):
-                    self.editing(document, "beside an agent: ")
-            finally:
-                done.set()
-            working.result()
-        added.unlink(missing_ok=True)
+        try:
+            with ThreadPoolExecutor(1) as pool:
+                working = pool.submit(work)
+                try:
+                    for _ in range(rounds):
+                        self.editing(document, _BESIDE)
+                finally:
+                    done.set()
+        finally:
+            added.unlink(missing_ok=True)
+        if failure := working.exception():
+            print(f"The agent beside {self.server.name} failed: {failure}", file=sys.stderr)
+            for label in [it for it in self.times if it.startswith(_BESIDE)]:
+                del self.times[label]
 
     def measure(self, starts: int) -> None:
         """A peer starts once. toolgun also starts undisturbed, cold and with its cache."""
@@ -354,7 +359,7 @@ def _figures(server: Server, root: Path, options: argparse.Namespace) -> Message
     run = Run(server, root, options.count)
     try:
         run.measure(options.repeats)
-    except (OSError, subprocess.SubprocessError) as error:
+    except OSError as error:
         print(f"{server.name} did not finish: {error}", file=sys.stderr)
     return {"times": dict(run.times), "useful": dict(run.useful), "peak_bytes": run.peak_bytes}
 
