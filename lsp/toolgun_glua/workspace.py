@@ -21,7 +21,7 @@ from toolgun_glua.project import disk, layout, names
 from toolgun_glua.project.cache import CacheFile, Snapshot
 from toolgun_glua.project.files import Files
 from toolgun_glua.project.joined import Joined
-from toolgun_glua.project.pausing import Overtaken, Pause, never
+from toolgun_glua.project.pausing import Overtaken, Pause, TakesLong, never
 from toolgun_glua.project.source import Checked, Placement, Source
 from toolgun_glua.project.survey import scanned
 from toolgun_glua.realms import ALL, Realms
@@ -173,6 +173,17 @@ class Workspace:
             return (otherwise or work)()
         finally:
             self.pause = pause
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """Raises `TakesLong` in place of parsing a file, or of joining all files."""
+        if not self._files.joined.is_ready:
+            raise TakesLong
+        self._files.may_parse = False
+        try:
+            yield
+        finally:
+            self._files.may_parse = True
 
     def set_buffer(self, path: Path, text: str) -> None:
         self._files.set_buffer(path, text)
@@ -356,10 +367,6 @@ class Workspace:
     def tree(self, path: Path) -> Tree:
         """The file's syntax tree, with its terms."""
         return self._files.tree(self.source(path))
-
-    def is_at_hand(self, path: Path) -> bool:
-        """Whether a query of the file can begin without parsing it or going through the others."""
-        return self._files.joined.is_ready and self._files.has_tree(self.source(path))
 
     def _reported(self) -> list[Source]:
         return [it for it in self.sources() if it.reported and not self._policy(it).excluded]

@@ -117,8 +117,8 @@ class Documentation(Protocol):
     async def page(self, address: str) -> str:
         """A wiki page's text without signature and realm, and a link to it."""
 
-    async def read_ahead(self, address: str) -> None:
-        """Make `page` quick for an address. It asks nothing of the network."""
+    async def read_ahead(self, address: str) -> bool:
+        """Make `page` quick for an address, without the network. False if nothing is cached."""
 
 
 @dataclass(frozen=True)

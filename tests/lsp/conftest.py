@@ -19,6 +19,7 @@ class Pages:
 
     async def read_ahead(self, address):
         self.read.append(address)
+        return True
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ async def test_a_page_that_was_read_ahead_is_kept_until_the_wiki_changes(site, s
     monkeypatch.setattr(
         synced, "markdown", lambda it, **how: read.append(it) or markdown(it, **how)
     )
-    await pages.read_ahead("hook.Add")
-    await pages.read_ahead("hook.Add")
+    assert await pages.read_ahead("hook.Add")
+    assert await pages.read_ahead("hook.Add")
     assert "**Arguments**" in await pages.page("hook.Add")
     assert read == ["hook.Add"]
     site.edit("hook.Add", PAGES["hook.Add"].replace("<description>", "<description>Edited. ", 1))
@@ -32,3 +32,12 @@ async def test_only_a_page_that_is_shown_is_fetched(site, wiki):
     assert site.requests == []
     assert "**Arguments**" in await pages.page("hook.Add")
     assert site.requests == ["hook.Add"]
+
+
+async def test_without_a_usable_cache_there_is_only_the_link(site, wiki):
+    pages, link = documentation(wiki), f"[Wiki page]({site.url}/hook.Add)"
+    assert not await pages.read_ahead("hook.Add")
+    wiki.folder.mkdir(parents=True)
+    (wiki.folder / "pages").write_text("in the way")
+    assert not await pages.read_ahead("hook.Add")
+    assert await pages.page("hook.Add") == link

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from toolgun_glua.project import ahead, disk, game_lua, layout
 from toolgun_glua.project.joined import NOTHING, Joined
-from toolgun_glua.project.pausing import Pause
+from toolgun_glua.project.pausing import Pause, TakesLong
 from toolgun_glua.project.source import Source, Stamp
 from toolgun_glua.project.survey import Survey
 from toolgun_glua.project.texts import Texts
@@ -38,6 +38,7 @@ class Files:
         """What was made of each file, until it changes."""
         self.game_fingerprint = ""
         self.unsaved = False
+        self.may_parse = True
         self._libraries = list(libraries)
         self._cache_folder = cache_folder
         self._buffers: dict[str, _Buffer] = {}
@@ -75,11 +76,9 @@ class Files:
         self._texts.keep(source, text)
         return text
 
-    def has_tree(self, source: Source) -> bool:
-        return source in self._trees
-
     def tree(self, source: Source) -> Tree:
         if source not in self._trees:
+            self._before_parsing()
             self._keep_tree(source, summarise(self.text(source), source.place.identity)[1])
         return self._trees[source]
 
@@ -208,11 +207,16 @@ class Files:
         if digest != source.digest:
             tree = None
             if made is None or made.digest != digest:
+                self._before_parsing()
                 made, tree = ahead.make(text, digest, source.place.identity)
             source.digest, source.stamp, source.comments = digest, None, made.comments
             self._replace_summary(source, made.summary)
             if keep_tree and tree:
                 self._keep_tree(source, tree)
+
+    def _before_parsing(self) -> None:
+        if not self.may_parse:
+            raise TakesLong
 
     def _replace_summary(self, source: Source, summary: Summary) -> None:
         self.joined.replace(

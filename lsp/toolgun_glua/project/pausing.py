@@ -14,5 +14,9 @@ class Overtaken(BaseException):
     """Ends work whose ground has moved. No `Exception`, as that would count as a rule's fault."""
 
 
+class TakesLong(BaseException):
+    """Ends work that has to be brief, before a step that is not."""
+
+
 def never() -> None:
     """Lets nothing cut in."""

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Final
 
@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from toolgun_glua.api.model import TYPES, Entry
 from toolgun_glua.api.pages import page_address
-from toolgun_glua.link import targets
 from toolgun_glua.link.check import Check
 from toolgun_glua.link.engine import STRUCTURE
 from toolgun_glua.link.values import Value
@@ -20,6 +19,7 @@ from toolgun_glua.queries.comments import Documentation, documentation
 from toolgun_glua.queries.hover_names import of_files, of_named
 from toolgun_glua.queries.hover_text import code, of_entry, origin, type_name
 from toolgun_glua.queries.outline import function_at, shown_name
+from toolgun_glua.queries.overloads import likeliest
 from toolgun_glua.queries.reader import Reader, Site
 from toolgun_glua.queries.registered import class_of
 from toolgun_glua.queries.subject import Files, Member, Subject, subject_at
@@ -51,9 +51,7 @@ def hover(workspace: Workspace, path: Path, offset: int) -> Hover | None:
 
 
 def is_quick(workspace: Workspace, path: Path, offset: int) -> bool:
-    """Whether the hover takes next to no time. That of a string or a comment may search files."""
-    if not workspace.is_at_hand(path):
-        return False
+    """Whether the place is in a name. The hover of a string or a comment may search all files."""
     tokens = workspace.tree(path).tokens
     index = bisect_right(tokens.starts, offset) - 1
     return index >= 0 and tokens.kinds[index] == "name" and offset < tokens.end(index)
@@ -63,7 +61,7 @@ def addresses(workspace: Workspace, path: Path) -> Iterator[str]:
     """The wiki pages that hovers in a file are likely to show, or "" for a name that has none."""
     check, revision = Reader(workspace, path).check, workspace.revision
     for term in (*check.body.reads, *check.body.writes):
-        entries = _likely(check, term)
+        entries = likeliest(check, term).entries
         yield page_address(check.api, entries[0]) if entries else ""
         if workspace.revision != revision:
             return
@@ -133,7 +131,7 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
     entries = members.entries_of(check, member)
     if entries and (not value.own or not value.functions or entries[0].kind == "hook"):
         return [], entries[0]
-    if member.colon and not value.own and (likely := _likely(check, term)):
+    if member.colon and not value.own and (likely := likeliest(check, term).entries):
         others = ", ".join(f"`{it.qualified}`" for it in likely[1:6])
         doubt = f"The owner's type is not known. It may also be {others}."
         return [doubt * bool(others)], likely[0]
@@ -163,13 +161,6 @@ def _of_member(reader: Reader, subject: Subject, member: Member) -> tuple[list[s
         parts.append(f"Takes the place of the game's `{entries[0].qualified}`.")
     is_alias = value.entries and not entries and not value.functions
     return parts, value.entries[0] if is_alias and value.entries[0].kind != "value" else None
-
-
-def _likely(check: Check, term: str) -> Sequence[Entry]:
-    """Where only the name tells, the largest classes come first: they are the most used."""
-    value = check.resolve(term)
-    by_name = targets.likeliest(check, term, value).entries
-    return value.entries or sorted(by_name, key=lambda it: -len(check.api.members(it.group)))
 
 
 def _of_other_addon(check: Check, member: Member) -> Entry | None:
@@ -205,7 +196,7 @@ def _structure_field(check: Check, call: Call, argument: int, name: str) -> Entr
     term = getattr(call.callee, "term", terms.UNKNOWN)
     fields = (
         check.api.get(option + ":", name)
-        for entry in targets.likeliest(check, term, check.resolve(term)).entries
+        for entry in likeliest(check, term).entries
         for signature in entry.signatures
         for param in signature.params[argument : argument + 1]
         for option in check.engine.options(param.type)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from toolgun_glua.api.model import Entry, Param, Signature
 from toolgun_glua.link import targets
 from toolgun_glua.link.check import Check
+from toolgun_glua.link.values import Value
 from toolgun_glua.queries.comments import Documentation, documentation
 from toolgun_glua.summary import terms
 from toolgun_glua.summary.build import body_of
@@ -33,9 +35,19 @@ class Overload(Struct, frozen=True):
         return params[-1] if params and params[-1].type == "vararg" else None
 
 
+def likeliest(check: Check, term: str) -> Value:
+    """Where only the name tells, the largest classes come first: they are the most used."""
+    value = check.resolve(term)
+    callee = targets.likeliest(check, term, value)
+    if callee is value:
+        return value
+    ranked = sorted(callee.entries, key=lambda it: -len(check.api.members(it.group)))
+    return replace(callee, entries=tuple(ranked))
+
+
 def overloads(check: Check, term: str, *, colon: bool, event: str = "") -> list[Overload]:
     """`event` is the text of the first argument, from which the hook library's calls get theirs."""
-    callee = targets.likeliest(check, term, check.resolve(term))
+    callee = likeliest(check, term)
     functions = callee.functions
     if not functions and not callee.entries and "." in term:
         name = terms.last_name(term)

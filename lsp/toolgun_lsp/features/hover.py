@@ -1,6 +1,7 @@
 """Hover: what the core knows of a name, its wiki page, and its value in the running game."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 from lsprotocol import types
 
 from toolgun_glua import realms
+from toolgun_glua.project.pausing import TakesLong
 from toolgun_glua.queries.early import is_in_text, member_at, read_definers
 from toolgun_glua.queries.hover import Hover, hover, is_quick, with_page
 from toolgun_glua.queries.hover_text import code
@@ -66,11 +68,15 @@ async def _look_up(session: Session, document: Document, position: types.Positio
                 return
         yield workspace.attempt(look)
 
+    async def at_once() -> _Answer:
+        if workspace := analysis.at_rest():
+            with suppress(TakesLong), workspace.briefly():
+                if ask(is_quick, workspace):
+                    return ask(placed, workspace)
+        return await analysis.run(partial(ask, placed))
+
     was_indexed = analysis.indexed.is_set()
-    if (workspace := analysis.at_rest()) and ask(is_quick, workspace):
-        answer = ask(placed, workspace)
-    else:
-        answer = await analysis.run(partial(ask, placed))
+    answer = await at_once()
     if answer or was_indexed:
         return answer
     if name := await analysis.run(partial(ask, member_at)):

@@ -49,8 +49,8 @@ def register(session: Session) -> None:
         addresses: list[str] = []
         await session.analysis.run_steps(likely, addresses.extend)
         for address in filter(None, dict.fromkeys(addresses)):
-            if not changed.is_set():
-                await session.host.documentation.read_ahead(address)
+            if changed.is_set() or not await session.host.documentation.read_ahead(address):
+                return
 
     def for_references(workspace: Workspace) -> Iterator[None]:
         yield from uses.prepare(workspace)

@@ -4,6 +4,7 @@ import asyncio
 
 from toolgun.process.wiki_keeper import WikiKeeper
 from toolgun_wiki.catalog import Catalog
+from toolgun_wiki.errors import WikiError
 from toolgun_wiki.wiki import Wiki
 
 _KEPT_PAGES = 2000
@@ -25,16 +26,21 @@ class Documentation:
             page = await self._read(address)
         return page or f"[Wiki page]({self._wiki.url(address)})"
 
-    async def read_ahead(self, address: str) -> None:
+    async def read_ahead(self, address: str) -> bool:
         if not self._is_kept(address):
             await self._read(address)
+        return self._catalog is not None
 
     def _is_kept(self, address: str) -> bool:
         return address in self._kept and self._catalog is self._wiki.catalog()
 
     async def _read(self, address: str) -> str | None:
         def read() -> tuple[Catalog | None, str | None]:
-            return self._wiki.catalog(), self._wiki.markdown(address, whole=False)
+            try:
+                return self._wiki.catalog(), self._wiki.markdown(address, whole=False)
+            except WikiError:
+                # The rest of a hover is still of use, and the wiki's own tools name the cause.
+                return None, None
 
         catalog, page = await asyncio.to_thread(read)
         if catalog is not self._catalog or len(self._kept) == _KEPT_PAGES:

@@ -12,7 +12,7 @@ from tests.glua.fixture import load
 from tests.glua.test_incremental import FILES, LINES, results
 from tests.support import write
 from toolgun_glua.project import disk as disk_module
-from toolgun_glua.project.pausing import never
+from toolgun_glua.project.pausing import TakesLong, never
 from toolgun_glua.queries import members, uses
 from toolgun_glua.queries.navigation import definition, references
 from toolgun_glua.queries.rename import Unsafe, rename
@@ -297,5 +297,17 @@ def test_a_search_through_closed_files_leaves_an_open_file_its_tree(tmp_path):
     workspace.findings(tmp_path / A)
     for name in closed:
         workspace.tree(tmp_path / name)
-    assert workspace.is_at_hand(tmp_path / A)
-    assert not workspace.is_at_hand(tmp_path / closed[0])
+    with workspace.briefly():
+        assert workspace.tree(tmp_path / A).tokens.text == "print(2)"
+        with pytest.raises(TakesLong):
+            workspace.tree(tmp_path / closed[0])
+
+
+def test_a_brief_query_leaves_a_changed_file_for_a_patient_one(tmp_path):
+    write(tmp_path, {A: "Pay()", B: "function Pay() end"})
+    workspace = load(tmp_path)
+    assert [it.start for it in definition(workspace, tmp_path / A, 0)] == [9]
+    write(tmp_path, {B: "\nfunction Pay() end"})
+    with pytest.raises(TakesLong), workspace.briefly():
+        definition(workspace, tmp_path / A, 0)
+    assert [it.start for it in definition(workspace, tmp_path / A, 0)] == [10]

@@ -22,6 +22,7 @@ def active(root, project):
         ("Shop = {}\nfunction Shop:Buy(item) end\nShop:Buy($0", "Shop:Buy", "item"),
         ("Shop = {}\nfunction Shop:Buy(item) end\nShop.Buy($0", "Shop.Buy", "self"),
         ("local function f(it) it:SetHealth($0", "Entity:SetHealth", "number"),
+        ("local function f(it) it:SetPos($0", "Entity:SetPos", "Vector"),
         ("local s = 'a'\ns:rep($0", "string.rep", "number"),
         ("Vector(1, $0", "Vector", "y"),
         ("local v = Vector()\nVector(v$0)", "Vector", ": Vector"),
