@@ -233,7 +233,8 @@ class Resolver:
             return bases
         name = terms.unescape(name)
         if kind == "%META" or (kind == "%PANEL" and self.engine.is_type(name)):
-            bases.append(Value(types=(name,)))
+            # A type that ends in a dot stands for a library.
+            bases.append(UNKNOWN if name.endswith(".") else Value(types=(name,)))
         elif kind != "%PANEL" or not bases:
             # The stock bases, and those of other addons, have members that nothing here lists.
             bases.append(UNKNOWN)

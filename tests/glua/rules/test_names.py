@@ -276,3 +276,9 @@ def test_a_stray_dot_in_a_type_says_nothing(tmp_path, written):
     project = f"---@class Box : {written}\nBox = {{}}\n---@type {written}\nlocal it = Box.Make()\n"
     project += "function Box.Make() end\nprint(Box.size, it.Clmap(1))"
     assert all_findings(build(tmp_path, project)) == []
+
+
+@pytest.mark.parametrize("name", [".", "math.", ""])
+def test_a_stray_dot_in_a_class_name_says_nothing(tmp_path, name):
+    project = f'---@class {name}\nBox = {{}}\nprint(Box.size, FindMetaTable("{name}").Clmap(1))'
+    assert all_findings(build(tmp_path, project)) == []
