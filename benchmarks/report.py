@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,12 @@ CHECKERS = {"toolgun": "#1a7f37", PLAIN: "#6fb583", "glua_check": "#9a6700", "Lu
 _VERDICTS = {True: "yes", False: "**no**", None: "no peer"}
 _KINDS = ("keystroke", "hover", "completion", "references", "rename")
 _EDITOR_PEERS = ("LuaLS", "glua_ls")
-_TO_USEFUL = "while indexing, to a useful reply: "
+_CONDITIONS = {
+    "": "Keystroke, hover, completion, references, rename",
+    "while indexing, to a useful reply: ": "The same while indexing, to a useful reply",
+    "while indexing: ": "The same while indexing, to any reply or error",
+    "beside an agent: ": "The same while an agent checks",
+}
 
 
 def p95(times: Sequence[float]) -> float:
@@ -87,37 +92,30 @@ def _server_rows(found: Results) -> Iterator[Row]:
     yield f"{work}: keystroke, p95", "1.3x one addon's at most", measured, there <= 1.3 * here
 
 
-def _editor_rows(found: Results, addon: str = "") -> Iterator[Row]:
-    ours = found["toolgun"]["times"]
-    peers = [found[it]["times"] for it in _EDITOR_PEERS if it in found]
-    for prefix, when in (
-        ("", ""),
-        ("while indexing: ", " while indexing, to any reply or error"),
-        (_TO_USEFUL, " while indexing, to a useful reply"),
-        ("beside an agent: ", " while an agent checks"),
-    ):
+def _editor_rows(addons: Results) -> Iterator[Row]:
+    for prefix, work in _CONDITIONS.items():
         pairs = [
-            (kind, p95(ours[prefix + kind]) < p95(peer[prefix + kind]))
+            (f"{kind} ({addon})", p95(ours[prefix + kind]) < p95(theirs[prefix + kind]))
             for kind in _KINDS
-            for peer in peers
-            if prefix + kind in ours and prefix + kind in peer
+            for addon, servers in addons.items()
+            for ours, theirs in (
+                (servers["toolgun"]["times"], servers[it]["times"])
+                for it in _EDITOR_PEERS
+                if it in servers
+            )
+            if prefix + kind in ours and prefix + kind in theirs
         ]
-        behind = dict.fromkeys(kind for kind, is_ahead in pairs if not is_ahead)
+        behind = dict.fromkeys(name for name, is_ahead in pairs if not is_ahead)
         measured = f"ahead in {sum(it for _, it in pairs)} of {len(pairs)} pairs"
         measured += f"; behind on {', '.join(behind)}" * bool(behind)
-        unmeasured = len(_KINDS) * len(_EDITOR_PEERS) - len(pairs)
+        unmeasured = len(_KINDS) * len(_EDITOR_PEERS) * len(addons) - len(pairs)
         measured += f"; {unmeasured} not measured" * bool(unmeasured)
-        work = "The same" if when else "Keystroke, hover, completion, references, rename"
-        work += f" on {addon}" * bool(addon) + when
         is_met = None if unmeasured and not behind else not behind
         yield work, f"p95 ahead of {' and '.join(_EDITOR_PEERS)}", measured, is_met
-    if not addon and (times := ours.get("restart: diagnostics that need all files")):
-        yield _under("Editor restart, to whole-workspace answers", 1, statistics.median(times))
-
-
-def _untuned_rows(found: Results) -> Iterator[Row]:
-    for addon, servers in found.items():
-        yield from _editor_rows(servers, addon)
+    label = "restart: diagnostics that need all files"
+    starts = (it["toolgun"]["times"].get(label) for it in addons.values())
+    if medians := [statistics.median(it) for it in starts if it]:
+        yield _under("Editor restart, to whole-workspace answers, slowest addon", 1, max(medians))
 
 
 def _agent_rows(found: Results) -> Iterator[Row]:
@@ -165,7 +163,7 @@ def _check_table(addons: Results) -> str:
     return table(heads, rows)
 
 
-def _editor_table(found: Results, *, brief: bool = False) -> str:
+def _editor_table(found: Results) -> str:
     def cell(label: str, times: list[float] | None) -> str:
         if not times:
             return ""
@@ -178,12 +176,26 @@ def _editor_table(found: Results, *, brief: bool = False) -> str:
         replies = (it["useful"].get(label) for it in found.values())
         shares = (f"{sum(it)} of {len(it)}" if it else "" for it in replies)
         rows.append([f"{label}, useful replies", *shares])
-    if brief:
-        rows = [
-            it for it in rows if it[0].split(",")[0].removeprefix("beside an agent: ") in _KINDS
-        ]
     rows.append(["memory, without an agent", *(size(it["peak_bytes"]) for it in found.values())])
     return table(["p95 (median); for starts, the median", *found], rows)
+
+
+def _brief_table(addons: Results) -> str:
+    def cells(servers: Results, part: str, prefix: str, show: Callable[[Any], str]) -> list[str]:
+        found = ([it[part].get(prefix + kind) for it in servers.values()] for kind in _KINDS)
+        return [" / ".join(show(it) if it else "none" for it in each) * any(each) for each in found]
+
+    def milliseconds(times: list[float]) -> str:
+        return f"{p95(times) * 1000:,.{p95(times) < 0.01:d}f}"
+
+    rows = []
+    for addon, servers in addons.items():
+        for prefix in _CONDITIONS:
+            when = f"{addon}, {prefix}".rstrip(",: ")
+            rows.append([when, *cells(servers, "times", prefix, milliseconds)])
+        shares = cells(servers, "useful", "", lambda it: f"{sum(it) / len(it):.0%}")
+        rows.append([f"{addon}, useful replies", *shares])
+    return table([f"p95 in ms: {' / '.join(servers)}", *_KINDS], rows)
 
 
 def chart(addons: Results) -> str:
@@ -214,7 +226,6 @@ def write(results: Results, page: Path) -> str:
         "check": _check_rows,
         "server": _server_rows,
         "editor": _editor_rows,
-        "untuned": _untuned_rows,
         "agent": _agent_rows,
         "sync": _sync_rows,
         "idle": _idle_rows,
@@ -229,9 +240,9 @@ def write(results: Results, page: Path) -> str:
         picture.write_text(chart(addons), encoding="utf-8")
         pieces += ("## Checking", f"![Cold check times]({picture.name})", _check_table(addons))
     if "editor" in results:
-        pieces += ("## In the editor", _editor_table(results["editor"]))
-    for addon, servers in results.get("untuned", {}).items():
-        pieces += (f"On {addon}:", _editor_table(servers, brief=True))
+        (main, servers), *others = results["editor"].items()
+        pieces += ("## In the editor", f"On {main}:", _editor_table(servers))
+        pieces += [_brief_table(dict(others))] if others else []
     text, fresh = page.read_text("utf-8"), "\n\n".join(pieces)
     before, after = text[: text.index(START)], text[text.index(END) :]
     page.write_text(f"{before}{START}\n\n{fresh}\n\n{after}", encoding="utf-8")

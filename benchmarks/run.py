@@ -31,7 +31,7 @@ import sync
 from toolgun_glua.project.disk import game_folders
 
 VERSION = 3
-PARTS = ("check", "editor", "untuned", "agent", "server", "idle", "sync")
+PARTS = ("check", "editor", "agent", "server", "idle", "sync")
 _IMPORT_ALL = """
 import toolgun.process.lsp_adapter, toolgun.process.mcp_adapter, toolgun.process.server
 import filelock, httpx, platformdirs, rapidfuzz
@@ -68,13 +68,11 @@ class Parts:
         }
 
     def editor(self) -> dict[str, Any]:
-        return editor.compare(self.copy(self.main, "editor"), self.args, self.plain)
-
-    def untuned(self) -> dict[str, Any]:
-        """The editor again, on the last addon that was named."""
+        """On the main addon, there as plain Python too, and on those that were named."""
+        builds_of = {self.main: self.plain} | dict.fromkeys(self.args.untuned)
         return {
-            addon.name: editor.compare(self.copy(addon, "untuned"), self.args, None)
-            for addon in self.args.untuned[-1:]
+            addon.name: editor.compare(self.copy(addon, "editor"), self.args, plain)
+            for addon, plain in builds_of.items()
         }
 
     def agent(self) -> dict[str, Any]:
