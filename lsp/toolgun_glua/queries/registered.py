@@ -1,7 +1,8 @@
 """Things that strings name: net messages, hooks, classes, console variables and their kin."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Final, Literal, TypeAlias
 
 from msgspec import Struct
@@ -250,11 +251,18 @@ def _callees(kind: Kind, role: Role | None = None) -> list[bytes]:
     return [it.encode() for row in rows for it in row[3].split()]
 
 
+@cache
+def _may_call(kind: Kind) -> Callable[[Workspace, Source], bool]:
+    """Always the same function for a kind, so that the workspace can keep its results."""
+    callees = _callees(kind)
+    return lambda _, source: any(callee in source.summary.body for callee in callees)
+
+
 def computed(reader: Reader, kind: Kind) -> Iterator[tuple[str, Site]]:
     """Each call whose name of this kind is no literal."""
-    callees = _callees(kind)
+    may_call = _may_call(kind)
     for source in reader.own_sources():
-        if any(callee in source.summary.body for callee in callees):
+        if reader.workspace.derived(source, may_call):
             yield from listing(reader, source).computed.get(kind, ())
 
 

@@ -162,7 +162,8 @@ def check_member_is_free(reader: Reader, group: Group, new: str) -> None:
             raise Unsafe(f"`{new}` is already in use, at {places(reader, others.certain)}.")
     for source, sites in groupby(group.certain, attrgetter("source")):
         text = reader.text(source)
-        if not (bare := [it for it in sites if text[max(it.start - 1, 0)] not in ".:\"'"]):
+        bare = [it for it in sites if text[max(it.start - 1, 0)] not in ".:\"'"]
+        if not bare or new not in text:
             continue
         body = reader.body(source)
         hiding = [it for it in body.locals if it.name == new]

@@ -44,4 +44,4 @@ def _types(check: Check) -> Iterator[tuple[str, float]]:
             yield terms.unescape(key.removeprefix(declared).removesuffix(ending)), LOCAL
     yield from ((name, USUAL) for name in (*PRIMITIVES, "any"))
     for name, entry in check.api.members(TYPES).items():
-        yield name, items.by_popularity(check.api, entry)
+        yield name, items.by_popularity(check.engine, entry)

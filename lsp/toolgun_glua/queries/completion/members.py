@@ -118,7 +118,7 @@ def _definitions(names: Names, scope: Scope, owner: str) -> Iterator[Offer]:
             is_open = entry.kind == "hook" or (is_panel and entry.kind == "method")
             if is_open and entry.realms & caret.realms and names.matches(entry.name):
                 total = score(entry.name, EXPECTED if entry.kind == "hook" else USUAL)
-                total += items.by_popularity(names.api, entry)
+                total += names.popularity(entry)
                 yield entry.name, total, partial(_of_hook, names, entry)
     for table in scope.tables:
         for name in filter(names.matches, check.children(table)):

@@ -32,6 +32,7 @@ class Names:
         self.api = caret.check.api
         self.counts = vocabulary.counts
         self.matches = items.matcher(caret.prefix)
+        self.popularity = caret.check.engine.memoised(items.by_popularity)
         self.colon = caret.previous == ":"
         self._wanted = wanted
         self._enums = wanted.enums
@@ -73,13 +74,13 @@ class Names:
 
     def of_group(self, group: str, score: float, uses: str = "member") -> Iterator[Offer]:
         members = self.api.members(group)
-        return self.of_entries((members[it] for it in filter(self.matches, members)), score, uses)
+        return self.of_entries(map(members.__getitem__, filter(self.matches, members)), score, uses)
 
     def of_entries(self, entries: Iterable[Entry], score: float, uses: str) -> Iterator[Offer]:
         here, counts = self.caret.realms, self.counts[uses]
         for entry in entries:
             if entry.realms & here and not (self.colon and entry.kind in ("value", "library")):
-                total = score + items.by_popularity(self.api, entry)
+                total = score + self.popularity(entry)
                 if entry.name in counts:
                     total += items.by_use(counts[entry.name])
                 if not entry.group and entry.type.startswith("number{"):

@@ -85,7 +85,9 @@ class _Strings:
         for entry in self._documented(kind):
             documented.add(entry.name)
             if entry.realms & caret.realms:
-                score = items.by_use(uses[entry.name]) + items.by_popularity(caret.check.api, entry)
+                score = items.by_use(uses[entry.name]) + items.by_popularity(
+                    caret.check.engine, entry
+                )
                 yield entry.name, USUAL + score, partial(self._of_entry, kind, entry)
         for name in self._in_game(kind):
             yield name, USUAL + items.by_use(uses[name]), plain
