@@ -278,8 +278,11 @@ class Run:
     def editing(self, document: Document, prefix: str = "") -> None:
         self.repeat(prefix + KEYSTROKE, document.keystroke, self.count // 2)
         for method in REQUESTS:
-            ask = partial(document.request, method, document.places(), self.useful[prefix + method])
-            self.repeat(prefix + method, ask, self.count)
+            self.ask(document, method, prefix)
+
+    def ask(self, document: Document, method: str, prefix: str = "") -> None:
+        ask = partial(document.request, method, document.places(), self.useful[prefix + method])
+        self.repeat(prefix + method, ask, self.count)
 
     def beside_an_agent(self, document: Document, check: Callable[[], object], rounds: int) -> None:
         """Before each check the agent adds or removes a file, which outdates most others."""
@@ -352,7 +355,29 @@ def compare(root: Path, options: argparse.Namespace, plain: Path | None) -> dict
         if server is TOOLGUN and plain:
             with builds.using(plain):
                 found[PLAIN] = _figures(server, root, options)
+        if server.name == "glua_ls" and KEYSTROKE in found[server.name]["times"]:
+            for run in _in_turns([Run(it, root, options.count) for it in (TOOLGUN, server)]):
+                found[run.server.name]["times"].update(run.times)
+                found[run.server.name]["useful"].update(run.useful)
     return found
+
+
+def _in_turns(runs: list[Run]) -> list[Run]:
+    """Each kind of request, after a keystroke, by one server and at once by the next.
+
+    From one minute to the next, a shared machine's speed differs more than theirs does.
+    """
+    with ExitStack() as sessions:
+        documents = {}
+        for run in runs:
+            documents[run] = document = sessions.enter_context(run.session(cold=False))
+            document.client.wait(document.shows_probe)
+        for method, run in itertools.product(REQUESTS, runs):
+            for other in runs:
+                other.wait_until_quiet(documents[other])
+            documents[run].keystroke()
+            run.ask(documents[run], method)
+    return runs
 
 
 def _figures(server: Server, root: Path, options: argparse.Namespace) -> Message:
