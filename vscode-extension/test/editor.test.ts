@@ -42,6 +42,7 @@ test("language", async (context) => {
   await code.find(".tab.active", "Entity:SetPos").waitFor({ state: "detached" });
   await code.page.getByRole("button", { name: "Previous Wiki Page" }).click();
   await code.see(".tab.active", "Entity:SetPos");
+  await panel.getByRole("heading", { name: "Entity:SetPos" }).waitFor();
 
   await code.command("MCP: List Servers");
   await code.see(".quick-input-list .monaco-list-row", "toolgun");

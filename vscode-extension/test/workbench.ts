@@ -61,19 +61,28 @@ export class Workbench {
     await this.find(selector, text).waitFor();
   }
 
-  async pick(typed: string, row: string): Promise<void> {
-    await this.page.locator(".quick-input-box input").fill(typed);
-    await this.find(".quick-input-list .monaco-list-row", row).click();
+  async pick(typed: string, row: string, options: { timeout?: number } = {}): Promise<void> {
+    await this.page.locator(".quick-input-box input").fill(typed, options);
+    await this.find(".quick-input-list .monaco-list-row", row).click(options);
+  }
+
+  /** A web view that is still loading takes the focus, which closes the palette. */
+  private async fromPalette(typed: string, row: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    try {
+      await this.pick(typed, row, { timeout: 10_000 });
+    } catch {
+      await this.page.keyboard.press("F1");
+      await this.pick(typed, row);
+    }
   }
 
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`>${title}`, title);
+    await this.fromPalette(`>${title}`, title);
   }
 
   async goTo(file: string, line = 1, column = 1): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.pick(`${file}:${line}:${column}`, file);
+    await this.fromPalette(`${file}:${line}:${column}`, file);
     await this.editing(file);
     await this.see(".statusbar-item", `Ln ${line},`);
   }
