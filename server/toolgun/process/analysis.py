@@ -87,7 +87,10 @@ class Analysis:
         steps = await self.run(lambda workspace: iter(job(workspace)))
         more = True
         while more:
-            results, more = await asyncio.wrap_future(self._submit(partial(self._slice, steps)))
+            sliced: Future[tuple[list[T], bool]] = Future()
+            # The thread's own future is never cancelled, so it is done only once all before it are.
+            self._last = self._worker.submit(fulfil, sliced, partial(self._slice, steps))
+            results, more = await asyncio.wrap_future(sliced)
             on_steps(results)
 
     async def scan(self) -> None:
@@ -157,13 +160,7 @@ class Analysis:
     def _cut_in(self, job: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
         self._urgent.append(partial(fulfil, future, job))
-        self._submit(self._serve_urgent)
-        return future
-
-    def _submit(self, job: Callable[[], T]) -> Future[T]:
-        future = self._worker.submit(job)
-        # A job that is cancelled counts as done, though those before it may still be under way.
-        self._last = self._worker.submit(never)
+        self._last = self._worker.submit(self._serve_urgent)
         return future
 
     def _serve_urgent(self) -> None:
