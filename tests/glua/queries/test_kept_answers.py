@@ -81,6 +81,16 @@ def start(root, chance):
     return disk, texts, load(root)
 
 
+def listed_with_pay(root, other_text):
+    """A defines `Pay`, and the uses in it and in B have been listed."""
+    disk = Disk(root)
+    disk.put(A, "function Pay() end")
+    disk.put(B, other_text)
+    workspace = load(root)
+    list(uses.prepare(workspace))
+    return disk, workspace
+
+
 def at_each_pause(prepare, change):
     """Workspaces that meet the change in their first pause, in their second, and so on."""
     for turn in itertools.count():
@@ -155,11 +165,7 @@ def test_after_work_that_cut_in(tmp_path, monkeypatch, seed):
 
 @pytest.mark.parametrize("name", [B, "lua/shop/new.lua", "lua/new/deep/new.lua"])
 def test_a_rename_finds_what_no_scan_has_seen(tmp_path, name):
-    disk = Disk(tmp_path)
-    disk.put(A, "function Pay() end")
-    disk.put(B, "print(1)")
-    workspace = load(tmp_path)
-    list(uses.prepare(workspace))
+    disk, workspace = listed_with_pay(tmp_path, "print(1)")
     disk.put(name, "  Pay(2)")
     edits = rename(workspace, tmp_path / A, 9, "Charge")
     assert {path: [it.start for it in found] for path, found in edits.items()} == {
@@ -169,11 +175,7 @@ def test_a_rename_finds_what_no_scan_has_seen(tmp_path, name):
 
 
 def test_references_follow_a_listed_file_that_changed_unseen(tmp_path):
-    disk = Disk(tmp_path)
-    disk.put(A, "function Pay() end")
-    disk.put(B, "Pay(1)")
-    workspace = load(tmp_path)
-    list(uses.prepare(workspace))
+    disk, workspace = listed_with_pay(tmp_path, "Pay(1)")
     disk.put(B, "\n\nPay(1)")
     assert [it.start for it in references(workspace, tmp_path / A, 9)] == [9, 2]
 
@@ -209,11 +211,7 @@ def test_a_file_that_was_away_for_a_moment_keeps_its_references(tmp_path):
 
 
 def test_references_leave_out_a_file_that_went_unseen(tmp_path):
-    disk = Disk(tmp_path)
-    disk.put(A, "function Pay() end")
-    disk.put(B, "Pay(1)")
-    workspace = load(tmp_path)
-    list(uses.prepare(workspace))
+    disk, workspace = listed_with_pay(tmp_path, "Pay(1)")
     disk.put(B, None)
     assert [it.source.path for it in references(workspace, tmp_path / A, 9)] == [tmp_path / A]
 
