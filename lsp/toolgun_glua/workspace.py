@@ -174,6 +174,14 @@ class Workspace:
         finally:
             self.pause = pause
 
+    def until_changed(self, steps: Iterable[T]) -> Iterator[T]:
+        """The steps, up to the first in or after which the workspace changes."""
+        revision = self.revision
+        for step in steps:
+            yield step
+            if self.revision != revision:
+                return
+
     @contextmanager
     def briefly(self) -> Iterator[None]:
         """Raises `TakesLong` in place of parsing a file, or of joining all files."""

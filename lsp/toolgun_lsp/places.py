@@ -13,7 +13,7 @@ from toolgun_glua.queries.outline import Kind
 from toolgun_glua.queries.reader import Site
 from toolgun_glua.workspace import Workspace
 from toolgun_lsp.positions import Location, Point, Positions, Range
-from toolgun_lsp.session import Session
+from toolgun_lsp.session import Document, Session
 
 _Kind = types.SymbolKind
 SYMBOL_KINDS: dict[Kind, types.SymbolKind] = {
@@ -56,12 +56,12 @@ class Places:
         return self._session.uri(self._as_opened(path))
 
     def _as_opened(self, path: Path) -> Path:
-        """Through a link, the workspace may know an open document by another path."""
-        return path if path in self._session.documents else self._opened.get(path, path)
+        document = None if path in self._session.documents else self._opened.get(path)
+        return document.path if document else path
 
     @cached_property
-    def _opened(self) -> dict[Path, Path]:
-        return {self._workspace.source(it).path: it for it in list(self._session.documents)}
+    def _opened(self) -> dict[Path, Document]:
+        return self._session.documents_in(self._workspace)
 
     def range(self, path: Path, start: int, end: int) -> types.Range:
         return self._positions(path).range(start, end)

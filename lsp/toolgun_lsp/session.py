@@ -109,6 +109,10 @@ class Session:
         document = self.documents.get(path)
         return document.uri if document else self.folders.uri(path)
 
+    def documents_in(self, workspace: Workspace) -> dict[Path, Document]:
+        """Through a link, the workspace may know an open document by another path."""
+        return {workspace.source(it.path).path: it for it in list(self.documents.values())}
+
     def loaded_realms(self) -> realms.Realms:
         """Those that some running game has loaded."""
         names = {name for game in self.host.games.status() for name in game.realms}

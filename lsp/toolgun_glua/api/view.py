@@ -57,7 +57,7 @@ class Api:
 
     def decode(self) -> Iterator[None]:
         """Do in small steps what is otherwise done for each group when it is first asked for."""
-        for group in list(self.groups()):
+        for group in self.groups():
             self.members(group)
             yield
 

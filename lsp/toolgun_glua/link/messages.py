@@ -65,6 +65,13 @@ class Site(Struct, eq=False):
         return self.place[0].source
 
 
+def _by_name(sites: list[Site]) -> dict[str, list[Site]]:
+    found: dict[str, list[Site]] = {}
+    for site in sites:
+        found.setdefault(site.name.lower(), []).append(site)
+    return found
+
+
 class _Pattern(Struct):
     """A name that is only partly known."""
 
@@ -94,6 +101,10 @@ class Messages(Routines):
     def own(self) -> list[Site]:
         """The sites in the file that is being checked."""
         return [it for name in self.check.body.spots for it in self._sites_in(name)]
+
+    def own_by_name(self) -> dict[str, list[Site]]:
+        """By the message's name in lower case."""
+        return _by_name(self.own)
 
     @cached_property
     def registered(self) -> tuple[Lexicon, set[str]]:
@@ -177,10 +188,7 @@ class Messages(Routines):
 
     def _by_message(self, routine: str) -> dict[str, list[Site]]:
         if routine not in self._messages:
-            found: dict[str, list[Site]] = {}
-            for site in self._sites_in(routine):
-                found.setdefault(site.name.lower(), []).append(site)
-            self._messages[routine] = found
+            self._messages[routine] = _by_name(self._sites_in(routine))
         return self._messages[routine]
 
     def _scan(self, frame: Frame, realms: Realms) -> Iterator[Site]:

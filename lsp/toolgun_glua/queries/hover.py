@@ -59,12 +59,10 @@ def is_quick(workspace: Workspace, path: Path, offset: int) -> bool:
 
 def addresses(workspace: Workspace, path: Path) -> Iterator[str]:
     """The wiki pages that hovers in a file are likely to show, or "" for a name that has none."""
-    check, revision = Reader(workspace, path).check, workspace.revision
-    for term in (*check.body.reads, *check.body.writes):
+    check = Reader(workspace, path).check
+    for term in workspace.until_changed((*check.body.reads, *check.body.writes)):
         entries = likeliest(check, term).entries
         yield page_address(check.api, entries[0]) if entries else ""
-        if workspace.revision != revision:
-            return
 
 
 def describe(reader: Reader, subject: Subject) -> Hover | None:

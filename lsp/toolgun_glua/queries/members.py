@@ -97,14 +97,11 @@ def _reaches(reader: Reader, used: frozenset[str]) -> dict[str, Reach]:
 def prepare(workspace: Workspace, path: Path) -> Iterator[None]:
     """Resolve ahead the owners of a file's common names, of which `Name` may have hundreds."""
     reader = Reader(workspace, path)
-    revision = workspace.revision
-    for used in uses.terms_of_names(workspace, reader.source):
+    # The file may be closed meanwhile, and must then not be read again.
+    for used in workspace.until_changed(uses.terms_of_names(workspace, reader.source)):
         if len(used) >= _MANY_TERMS:
             workspace.attempt(partial(_reaches, reader, used), otherwise=dict)
         yield
-        # The file may have been closed, and must then not be read again.
-        if workspace.revision != revision:
-            return
 
 
 def _is_one_table(check: Check, path: str) -> bool:

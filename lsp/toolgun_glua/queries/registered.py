@@ -176,11 +176,11 @@ def _listed(reader: Reader, named: Named, sources: Sequence[Source] | None) -> I
 
 def declarations(reader: Reader, named: Named) -> list[Site]:
     """The calls that register the name, and the files that are the class."""
-    callees = _callees(named.kind, "define")
+    may_define = _may_call(named.kind, "define")
     sources = [
         source
         for source in _holding(reader, named, None)
-        if named.kind == "type" or any(it in source.summary.body for it in callees)
+        if named.kind == "type" or may_define(reader.workspace, source)
     ]
     found = [site for site in _listed(reader, named, sources) if site.role == "define"]
     if named.kind in CLASSES and named.kind != "panel":
@@ -246,15 +246,11 @@ def sites(reader: Reader, named: Named, sources: Sequence[Source] | None = None)
     return in_order(found)
 
 
-def _callees(kind: Kind, role: Role | None = None) -> list[bytes]:
-    rows = (row for row in CALLS if row[0] == kind and role in (None, row[1]))
-    return [it.encode() for row in rows for it in row[3].split()]
-
-
 @cache
-def _may_call(kind: Kind) -> Callable[[Workspace, Source], bool]:
-    """Always the same function for a kind, so that the workspace can keep its results."""
-    callees = _callees(kind)
+def _may_call(kind: Kind, role: Role | None = None) -> Callable[[Workspace, Source], bool]:
+    """Always the same function for the same calls, so that the workspace can keep its results."""
+    rows = (row for row in CALLS if row[0] == kind and role in (None, row[1]))
+    callees = [it.encode() for row in rows for it in row[3].split()]
     return lambda _, source: any(callee in source.summary.body for callee in callees)
 
 

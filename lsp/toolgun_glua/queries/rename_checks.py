@@ -95,7 +95,9 @@ def check_code_in_strings(reader: Reader, group: Group) -> None:
         text = reader.text(source)
         matches = form.finditer(text)
         ends = (it.start() + it[0].rindex(group.name) + len(group.name) for it in matches)
-        for end in (end for end in ends if (source, end) not in known):
+        for end in ends:
+            if (source, end) in known:
+                continue
             if bisect_left(reader.workspace.derived(source, _string_edges), end) % 2:
                 place = reader.label(Site(source, end, end))
                 raise Unsafe(f"The code in the string at {place} may call `{group.name}` too.")

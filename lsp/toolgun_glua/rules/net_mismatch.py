@@ -38,10 +38,7 @@ _TWIN = re.compile(
 def _check(check: Check) -> Iterator[Finding]:
     if check.body.spots:
         messages = check.messages
-        by_name: dict[str, list[Site]] = {}
-        for site in messages.own:
-            by_name.setdefault(site.name.lower(), []).append(site)
-        for name, sites in sorted(by_name.items()):
+        for name, sites in sorted(messages.own_by_name().items()):
             for realm in (SERVER, CLIENT):
                 yield from _check_direction(messages, name, sites, realm)
         yield from _check_twins(messages)

@@ -125,7 +125,7 @@ class _Publisher:
         def reports(
             paths: set[Path], workspace: Workspace
         ) -> Iterator[types.PublishDiagnosticsParams | None]:
-            documents = {workspace.source(it.path).path: it for it in [*session.documents.values()]}
+            documents = session.documents_in(workspace)
             excluded = workspace.excluded()
             for path in paths:
                 if document := documents.get(path):
