@@ -222,6 +222,12 @@ def test_typing_key_by_key(drive, tmp_path):
     drive("typing", folder, steps="typing")
 
 
+def test_typing_faster_than_the_extension_hears(drive, tmp_path):
+    names = ["keywords", "names", "accepts"]
+    folder = write(tmp_path / "crate", {f"lua/autorun/server/sv_{it}.lua": "" for it in names})
+    drive("lagging", folder, steps="typing")
+
+
 def test_a_new_addon_a_material_and_a_server_that_ends(drive, tmp_path):
     folder = write(tmp_path / "new", {"lua/entities/x/shared.lua": 'local icon = "new/icon.png"\n'})
     (folder / "materials/new").mkdir(parents=True)

@@ -8,6 +8,11 @@ const LONGER_NAME = /^\s*(?!elsei?f?\b)(?:end|else|until)\w/;
 export class Indentation {
   private outdented: { document: vscode.TextDocument; line: number } | undefined;
 
+  /** An accepted `end` at the margin looks like an outdent, but its word does not go on. */
+  forget(): void {
+    this.outdented = undefined;
+  }
+
   follow({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): void {
     const [change, ...others] = contentChanges;
     if (!change || document !== vscode.window.activeTextEditor?.document) return;

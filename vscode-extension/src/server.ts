@@ -10,7 +10,8 @@ import {
   ShowMessageNotification,
   State,
 } from "vscode-languageclient/node";
-import type { Completion } from "./completion";
+import { completion } from "./completion";
+import type { Enter } from "./enter";
 import { notify } from "./messages";
 import { NEUTRAL_FOLDER } from "./program";
 import type { Projects } from "./projects";
@@ -52,7 +53,7 @@ export class Server {
 
   constructor(
     private readonly projects: Projects,
-    private readonly completion: Completion,
+    private readonly enter: Enter,
     private readonly listeners: Listeners,
   ) {}
 
@@ -67,7 +68,7 @@ export class Server {
         didOpen: async (document, next) => {
           if (this.projects.includes(document)) await next(document);
         },
-        provideCompletionItem: this.completion.provide,
+        provideCompletionItem: completion(this.enter),
         // The extension restarts the server instead, if the GLua folders changed.
         workspace: { didChangeWorkspaceFolders: () => Promise.resolve() },
       },

@@ -7,13 +7,35 @@ import { variable, Workbench } from "./workbench";
 
 const KEY_MS = 50;
 
-/** In the keys, `«a»` waits until the list has picked `a`, and `‹a›` until a signature shows it. */
+/**
+ * In the keys, `«a»` waits until the list has picked `a`, and `‹a›` until a signature shows it.
+ * `…` is a rest. An editor that still waits for the list of an earlier word opens no other.
+ */
 type Case = [file: string, keys: string, text: string];
 
 /** A typist leaves the indentation to the editor. */
 function plainly(file: string, text: string): Case {
   return [file, text.replace(/^ +/gm, ""), text];
 }
+
+/** Keys that follow Enter or Tab before the extension has heard of it. */
+const HURRIED: Case[] = [
+  [
+    "lua/autorun/server/sv_keywords.lua",
+    "local x\nif x …the«then»n\nx = …ni«nil»l\nx = …fal«false»se\nend…\ndo print(1)\n…en«end»d\nx = 1",
+    "local x\nif x then\n    x = nil\n    x = false\nend\ndo print(1)\nend\nx = 1",
+  ],
+  [
+    "lua/autorun/server/sv_names.lua",
+    "local now = …CurTi«CurTime»me\nlocal add = …hook.Add«Add»\nprint(1)\nprint(…no«now»w\n, add)",
+    "local now = CurTime\nlocal add = hook.Add\nprint(1)\nprint(now\n, add)",
+  ],
+  [
+    "lua/autorun/server/sv_accepts.lua",
+    'util.AddN«AddNetworkString»\n"a")…\nnet.Start«Start»\t"a")…\nif CLIENT …the«then»\n return end',
+    'util.AddNetworkString("a")\nnet.Start("a")\nif CLIENT then return end',
+  ],
+];
 
 const CASES: Case[] = [
   plainly(
@@ -96,25 +118,36 @@ end )
   ],
 ];
 
-test("typing", async (context) => {
-  const code = await Workbench.open(context);
+async function check(code: Workbench, cases: Case[]): Promise<void> {
   const { keyboard } = code.page;
   const typed: Record<string, string> = {};
-  for (const [file, keys] of CASES) {
+  for (const [file, keys] of cases) {
     const name = file.split("/").at(-1) ?? "";
     await code.goTo(name);
     await code.see(".statusbar-item", "No game ·");
-    for (const part of keys.split(/(«.*?»|‹.*?›|\t)/)) {
+    for (const part of keys.split(/(«.*?»|‹.*?›|…|\t)/)) {
       if (part.startsWith("«")) await code.picked(part.slice(1, -1));
       else if (part.startsWith("‹")) await code.see(".parameter-hints-widget", part.slice(1, -1));
+      else if (part === "…") await code.settled();
       else if (part === "\t") await keyboard.press("Tab", { delay: KEY_MS });
       else await keyboard.type(part, { delay: KEY_MS });
     }
+    await code.settled();
     await keyboard.press("Control+S");
     await code.find(".tab.dirty", name).waitFor({ state: "detached" });
     typed[file] = readFileSync(`${variable("FOLDER")}/${file}`, "utf8")
       // The editor keeps the indentation of an empty line that a closing bracket passed through.
       .replace(/^ +$/gm, "");
   }
-  assert.deepEqual(typed, Object.fromEntries(CASES.map(([file, , text]) => [file, text])));
+  assert.deepEqual(typed, Object.fromEntries(cases.map(([file, , text]) => [file, text])));
+}
+
+test("typing", async (context) => {
+  await check(await Workbench.open(context), CASES);
+});
+
+test("lagging", async (context) => {
+  const code = await Workbench.open(context);
+  await code.lag(4 * KEY_MS);
+  await check(code, HURRIED);
 });

@@ -7,6 +7,7 @@ import configuration from "../language/configuration.json";
 import manifest from "../package.json";
 import { reason } from "../src/failure";
 import { Prompt } from "../src/prompt";
+import { Replacement } from "../src/replacement";
 import { isGameCode, isGamePath } from "../src/signs";
 import { coloured, matching, places } from "../src/terminal-text";
 import { hits, pageHtml } from "../src/wiki-page";
@@ -172,4 +173,28 @@ test("a workspace cannot name a program, and the server keeps its commands", () 
   assert(
     !commands.some(({ command }) => /^toolgun\.(run|reload|call|dismissErrors)$/.test(command)),
   );
+});
+
+test("a replacement finds its characters after any edits around them", () => {
+  let seed = 1;
+  const below = (limit: number) => (seed = (seed * 48271) % 2147483647) % limit;
+  for (let round = 0; round < 500; round++) {
+    const [first, second] = Replacement.of("..a...bb..", [
+      { rangeOffset: 6, rangeLength: 2, text: "YYYY" },
+      { rangeOffset: 2, rangeLength: 1, text: "XXX" },
+    ]);
+    assert(first && second);
+    assert.deepEqual([first.old, second.old], ["bb", "a"]);
+    let text = "..XXX...YYYY..";
+    for (let step = below(6); step > 0; step--) {
+      const rangeOffset = below(text.length + 1);
+      const rangeLength = Math.min(below(3), text.length - rangeOffset);
+      const change = { rangeOffset, rangeLength, text: ".".repeat(below(3)) };
+      text = text.slice(0, rangeOffset) + change.text + text.slice(rangeOffset + rangeLength);
+      for (const it of [first, second]) it.follow([change]);
+    }
+    const spans = (run: RegExp) =>
+      [...text.matchAll(run)].map((it) => [it.index, it.index + it[0].length]);
+    assert.deepEqual([first.remains, second.remains], [spans(/Y+/g), spans(/X+/g)]);
+  }
 });

@@ -18,6 +18,8 @@ function loosely(text: string): RegExp {
 }
 
 export class Workbench {
+  private lagMs = 0;
+
   private constructor(
     readonly page: Page,
     private readonly context: TestContext,
@@ -63,9 +65,22 @@ export class Workbench {
     await this.find(selector, text).waitFor();
   }
 
+  /** From now on the extension hears everything late, as on a busy machine or over SSH. */
+  async lag(ms: number): Promise<void> {
+    this.lagMs = ms;
+    await this.page.evaluate(`{
+      const { send } = WebSocket.prototype;
+      WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), ${ms}); };
+    }`);
+  }
+
+  async settled(): Promise<void> {
+    await this.page.waitForTimeout(SETTLE_MS + 3 * this.lagMs);
+  }
+
   /** Waits until the list of suggestions is at rest on a row. */
   async picked(label: string): Promise<void> {
-    await this.page.waitForTimeout(SETTLE_MS);
+    await this.settled();
     await this.see(".suggest-widget.visible .monaco-list-row.focused .label-name", label);
   }
 
