@@ -214,7 +214,7 @@ return { groupName = "Shop", cases = {
 
 
 def test_typing_key_by_key(drive, tmp_path):
-    names = ["entities/crate/init", "autorun/server/sv_slow"]
+    names = ["entities/crate/init", "autorun/server/sv_slow", "autorun/server/sv_rest"]
     names += [
         f"autorun/{it}_{name}" for it in ("server/sv", "client/cl") for name in ("crate", "tab")
     ]
@@ -223,7 +223,7 @@ def test_typing_key_by_key(drive, tmp_path):
 
 
 def test_typing_faster_than_the_extension_hears(drive, tmp_path):
-    names = ["keywords", "names", "accepts"]
+    names = ["keywords", "names", "accepts", "whole"]
     folder = write(tmp_path / "crate", {f"lua/autorun/server/sv_{it}.lua": "" for it in names})
     drive("lagging", folder, steps="typing")
 

@@ -3,9 +3,9 @@
 import * as vscode from "vscode";
 import { addonView } from "./addon-view";
 import { Agents } from "./agents";
+import { Completion } from "./completion";
 import { GameConsole } from "./console";
 import { debugging } from "./debugging";
-import { Enter } from "./enter";
 import { EntitiesView } from "./entities-view";
 import { Indentation } from "./indentation";
 import { Lifecycle } from "./lifecycle";
@@ -57,8 +57,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const agents = new Agents();
   const status = new Status((editor) => server.realms(editor));
   const output = new GameConsole((cmd) => server.call("console_exec", { cmd }));
-  const enter = new Enter();
-  const server: Server = new Server(projects, enter, {
+  const completion = new Completion();
+  const server: Server = new Server(projects, completion, {
     "toolgun/status": ({ games }) => {
       status.setGames(games);
       entities.setGames(games);
@@ -121,8 +121,9 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.commands.registerCommand("toolgun.enter", () => {
       indentation.forget();
-      return enter.accepted();
+      return completion.entered();
     }),
+    vscode.commands.registerCommand("toolgun.openCall", completion.openCall.bind(completion)),
     vscode.languages.registerHoverProvider("glua", materialHovers(server)),
     vscode.window.registerTerminalLinkProvider(output),
     vscode.window.onDidChangeActiveTextEditor(() => status.followCursor()),
@@ -131,7 +132,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.languages.onDidChangeDiagnostics(() => status.followCursor()),
     vscode.workspace.onDidOpenTextDocument((document) => lifecycle.notice(document)),
     vscode.workspace.onDidChangeTextDocument((change) => indentation.follow(change)),
-    vscode.workspace.onDidChangeTextDocument((change) => enter.follow(change)),
+    vscode.workspace.onDidChangeTextDocument((change) => completion.follow(change)),
     vscode.workspace.onDidSaveTextDocument((document) => lifecycle.notice(document)),
     vscode.workspace.onDidChangeWorkspaceFolders(() => lifecycle.detect()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => lifecycle.detect()),

@@ -8,7 +8,7 @@ const LONGER_NAME = /^\s*(?!elsei?f?\b)(?:end|else|until)\w/;
 export class Indentation {
   private outdented: { document: vscode.TextDocument; line: number } | undefined;
 
-  /** An accepted `end` at the margin looks like an outdent, but its word does not go on. */
+  /** For Enter: accepting `end` looks like an outdent, but the next letter is for a new line. */
   forget(): void {
     this.outdented = undefined;
   }

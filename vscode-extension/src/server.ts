@@ -10,8 +10,7 @@ import {
   ShowMessageNotification,
   State,
 } from "vscode-languageclient/node";
-import { completion } from "./completion";
-import type { Enter } from "./enter";
+import type { Completion } from "./completion";
 import { notify } from "./messages";
 import { NEUTRAL_FOLDER } from "./program";
 import type { Projects } from "./projects";
@@ -53,7 +52,7 @@ export class Server {
 
   constructor(
     private readonly projects: Projects,
-    private readonly enter: Enter,
+    private readonly completion: Completion,
     private readonly listeners: Listeners,
   ) {}
 
@@ -68,7 +67,7 @@ export class Server {
         didOpen: async (document, next) => {
           if (this.projects.includes(document)) await next(document);
         },
-        provideCompletionItem: completion(this.enter),
+        provideCompletionItem: this.completion.provide,
         // The extension restarts the server instead, if the GLua folders changed.
         workspace: { didChangeWorkspaceFolders: () => Promise.resolve() },
       },

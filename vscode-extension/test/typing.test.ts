@@ -35,6 +35,11 @@ const HURRIED: Case[] = [
     'util.AddN«AddNetworkString»\n"a")…\nnet.Start«Start»\t"a")…\nif CLIENT …the«then»\n return end',
     'util.AddNetworkString("a")\nnet.Start("a")\nif CLIENT then return end',
   ],
+  [
+    "lua/autorun/server/sv_whole.lua",
+    "do\nlocal f = …pairs«pairs»\nend\nlocal add = …hook.Ad«Add»d\n……\nf = …pairs«pairs»\n\tf = 1",
+    "do\n    local f = pairs\nend\nlocal add = hook.Add\n\nf = pairs\n    f = 1",
+  ],
 ];
 
 const CASES: Case[] = [
@@ -101,6 +106,11 @@ end )
     "lua/autorun/server/sv_slow.lua",
     "local x = CurTime«CurTime»\nif x the«then»n\nx = ni«nil»l\nx = x«x»\nen«end»d\nnet.Broad«Broadcast»\n",
     "local x = CurTime\nif x then\n    x = nil\n    x = x\nend\nnet.Broadcast()",
+  ],
+  [
+    "lua/autorun/server/sv_rest.lua",
+    "local Add = hook.Add«Add»\n…\nlocal Start = net.Star«Start»t\n…\tAdd = 1",
+    "local Add = hook.Add\n\nlocal Start = net.Start\n    Add = 1",
   ],
   [
     "lua/autorun/server/sv_tab.lua",
