@@ -101,14 +101,13 @@ class Dependencies:
         found = {}
         for it, places in zip(self.unread, self._places_by_addon, strict=True):
             if own := [one for key in sorted({addon, ""}) for one in places.get(key, ())]:
-                is_required = it.required and _is_required(own)
-                found[it.framework] = Dependency(it.framework, is_required, tuple(own))
-        for it in self.unread:
-            if users := [one for one in found.values() if it.framework.name in one.framework.needs]:
-                known = found.get(it.framework, Dependency(it.framework, False, ()))
-                is_required = it.required and any(one.required for one in (known, *users))
-                found[it.framework] = known._replace(required=is_required)
-        return [*found.values()]
+                found[it.framework] = own
+        anywhere = {it.framework: it.required for it in self.unread}
+        required = {it for it, own in found.items() if anywhere[it] and _is_required(own)}
+        _add_needs(found, required, lambda it: it in anywhere)
+        return [
+            Dependency(it, anywhere[it] and it in required, tuple(own)) for it, own in found.items()
+        ]
 
     @cached_property
     def _places_by_addon(self) -> list[dict[str, list[tuple[Source, Sign]]]]:
@@ -244,11 +243,7 @@ def unread(
         if not is_defined and not known.has(framework):
             found.setdefault(framework, []).extend((it, sign) for it in sources)
     required = {it for it, places in found.items() if _is_required(places)}
-    for framework in list(found):
-        for needed in map(FRAMEWORKS.__getitem__, framework.needs):
-            if not known.has(needed):
-                found.setdefault(needed, [])
-                required |= {needed} if framework in required else set()
+    _add_needs(found, required, lambda it: not known.has(it))
     replaced = {name for it in required for name in it.replaces}
     return Dependencies(
         [
@@ -308,6 +303,19 @@ class Provided:
 
     def _has_key(self, key: str) -> bool:
         return bool(key) and any(key in it.summary.facts for it in self._sources)
+
+
+def _add_needs(
+    found: dict[Framework, list[tuple[Source, Sign]]],
+    required: set[Framework],
+    is_unread: Callable[[Framework], bool],
+) -> None:
+    """What a framework builds on is a dependency too, and required if the framework is."""
+    for framework in list(found):
+        for needed in filter(is_unread, map(FRAMEWORKS.__getitem__, framework.needs)):
+            found.setdefault(needed, [])
+            if framework in required:
+                required.add(needed)
 
 
 def _is_required(places: list[tuple[Source, Sign]]) -> bool:
